@@ -1,0 +1,1 @@
+"""The Django project: people, storage, jobs and pages."""

@@ -1,0 +1,1 @@
+"""The symbolic half: what a rulebook means, what can be proved of it, and how to say so."""

@@ -1,0 +1,174 @@
+"""Text to tree. Arithmetic and logic share one grammar, so that parentheses can group either."""
+
+import re
+from decimal import Decimal
+from functools import cache, lru_cache
+from typing import Any, cast
+
+from lark import Lark, Token, Transformer, UnexpectedInput, v_args
+
+from rulebase import exact, limits
+from rulebase.conditions.nodes import (
+    Addend,
+    All,
+    AnyOf,
+    AtLeast,
+    Choice,
+    Comparison,
+    Condition,
+    Constant,
+    Name,
+    Not,
+    OneOf,
+    Operator,
+    Sum,
+    walk,
+)
+
+_GRAMMAR = r"""
+?any: all ("or" all)*
+?all: negated ("and" negated)*
+?negated: "not" negated -> negation
+        | sum OPERATOR sum -> comparison
+        | sum "in" "[" STRING ("," STRING)* "]" -> one_of
+        | sum
+?sum: product | sum "+" product -> add | sum "-" product -> subtract
+?product: signed | product "*" signed -> multiply
+?signed: atom | "-" signed -> minus
+?atom: "true" -> true | "false" -> false | NAME -> name | NUMBER -> number | STRING -> choice | "(" any ")"
+     | _AT_LEAST NUMBER ("," counted)+ ")" -> at_least
+counted: any | _WORTH NUMBER "," any ")" -> worth
+
+_AT_LEAST.2: /at_least\s*\(/
+_WORTH.2: /worth\s*\(/
+OPERATOR: "==" | "!=" | "<=" | ">=" | "<" | ">"
+NAME: /[A-Za-z_][A-Za-z0-9_]*/
+NUMBER: /[0-9]+(\.[0-9]+)?|\.[0-9]+/
+STRING: /"(\\[\s\S]|[^"\\])*"|'(\\[\s\S]|[^'\\])*'/
+%ignore /\s+/
+"""
+_MIRRORED: dict[str, Operator] = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
+_Node = Condition | Sum | Choice
+
+
+def _logical(node: _Node) -> Condition:
+    if isinstance(node, Sum | Choice):
+        raise ValueError("a number or a choice stands alone; compare it with something")
+    return node
+
+
+def _numeric(node: _Node) -> Sum:
+    if isinstance(node, Name):
+        return Sum.of(node.name)
+    if not isinstance(node, Sum):
+        raise ValueError("only numbers and facts can be added, multiplied or compared; write a yes/no fact by itself")
+    return node
+
+
+def _bounded(number: Decimal) -> Decimal:
+    if not exact.is_writable(number):
+        raise ValueError(f"a number has more than {limits.LITERAL_DIGITS} digits")
+    return number
+
+
+def _times(factor: Decimal, node: _Node) -> Sum:
+    addends = _numeric(node).addends
+    return Sum(tuple(Addend(_bounded(exact.product(factor, each.factor)), each.name) for each in addends))
+
+
+def _whole(token: Token) -> int:
+    number = exact.scaled(_bounded(Decimal(token)), 0)
+    if number is None:
+        raise ValueError(f"at_least and worth take whole numbers, not {token}")
+    return number
+
+
+def _unquoted(token: Token) -> str:
+    return re.sub(r"\\(.)", r"\1", token[1:-1], flags=re.DOTALL)
+
+
+@v_args(inline=True)
+class _Builder(Transformer[Token, Any]):
+    def any(self, *parts: _Node) -> Condition:
+        return AnyOf(tuple(map(_logical, parts)))
+
+    def all(self, *parts: _Node) -> Condition:
+        return All(tuple(map(_logical, parts)))
+
+    def negation(self, part: _Node) -> Condition:
+        return Not(_logical(part))
+
+    def comparison(self, left: _Node, operator: Token, right: _Node) -> Condition:
+        if isinstance(left, Choice):
+            return Comparison(_numeric(right), _MIRRORED[operator], left)
+        other = right if isinstance(right, Choice) else _numeric(right)
+        return Comparison(_numeric(left), cast(Operator, str(operator)), other)
+
+    def one_of(self, subject: _Node, *choices: Token) -> Condition:
+        if not isinstance(subject, Name):
+            raise ValueError("`in` needs the name of a choice fact on its left")
+        return OneOf(subject.name, tuple(map(_unquoted, choices)))
+
+    def add(self, left: _Node, right: _Node) -> Sum:
+        return Sum(_numeric(left).addends + _numeric(right).addends)
+
+    def subtract(self, left: _Node, right: _Node) -> Sum:
+        return self.add(left, self.minus(right))
+
+    def multiply(self, left: _Node, right: _Node) -> Sum:
+        for factor, other in ((left, right), (right, left)):
+            if (number := _numeric(factor).lone_number) is not None:
+                return _times(number, other)
+        raise ValueError("one side of * must be a plain number")
+
+    def minus(self, node: _Node) -> Sum:
+        return _times(Decimal(-1), node)
+
+    def true(self) -> Condition:
+        return Constant(True)
+
+    def false(self) -> Condition:
+        return Constant(False)
+
+    def name(self, token: Token) -> Condition:
+        return Name(str(token))
+
+    def number(self, token: Token) -> Sum:
+        return Sum.of(_bounded(Decimal(token)))
+
+    def choice(self, token: Token) -> Choice:
+        return Choice(_unquoted(token))
+
+    def counted(self, part: _Node) -> tuple[Condition, int]:
+        return _logical(part), 1
+
+    def worth(self, weight: Token, part: _Node) -> tuple[Condition, int]:
+        return _logical(part), _whole(weight)
+
+    def at_least(self, needed: Token, *counted: tuple[Condition, int]) -> Condition:
+        parts, weights = zip(*counted, strict=True)
+        return AtLeast(_whole(needed), parts, weights)
+
+
+@cache
+def _parser() -> Lark:
+    # The basic lexer reads `andy` as one name; the contextual one would split it after a complete condition.
+    return Lark(_GRAMMAR, start="any", parser="lalr", lexer="basic", transformer=_Builder())
+
+
+@lru_cache(maxsize=16_384)
+def parse(text: str) -> Condition:
+    """Raises ValueError, which says what is wrong and where."""
+    if len(text) > limits.CONDITION_CHARACTERS:
+        raise ValueError(f"the condition is longer than {limits.CONDITION_CHARACTERS:,} characters")
+    try:
+        condition = _logical(cast(_Node, _parser().parse(text)))
+    except UnexpectedInput as error:
+        token = getattr(error, "token", None)
+        if token is not None and token.type == "$END":
+            raise ValueError("the condition ends too soon") from None
+        position = error.pos_in_stream or 0
+        raise ValueError(f"“{token or text[position]}” is not expected at character {position + 1}") from None
+    if any(depth > limits.CONDITION_DEPTH for _, depth in walk(condition)):
+        raise ValueError(f"the condition is nested more than {limits.CONDITION_DEPTH} deep")
+    return condition

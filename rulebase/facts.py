@@ -1,0 +1,142 @@
+"""Facts, and the values each can take.
+
+Engines work on codes: no and yes are 0 and 1, a choice is its position, a number is counted in its smallest steps.
+"""
+
+from decimal import Decimal
+from enum import Enum
+from functools import cached_property
+from typing import Annotated, Any, Final, Literal, Self
+
+from pydantic import Discriminator, Field, Tag, model_validator
+
+from rulebase import exact, limits, spellings
+from rulebase.fields import Number, Part, Sentence, Text
+from rulebase.model_read import ModelRead
+from rulebase.patterns import PatternRead
+
+
+class Faulty(Enum):
+    FAULTY = "faulty"
+
+
+FAULTY: Final = Faulty.FAULTY
+Value = bool | Decimal | str
+Observed = Value | Faulty | None
+
+
+def _reader_kind(given: Any) -> str | None:
+    keys = given if isinstance(given, dict) else getattr(type(given), "model_fields", ())
+    return "by-model" if "model" in keys else "by-pattern" if "pattern" in keys else None
+
+
+Read = Annotated[
+    Annotated[ModelRead, Tag("by-model")] | Annotated[PatternRead, Tag("by-pattern")],
+    Discriminator(_reader_kind, custom_error_type="reader", custom_error_message="needs either `model` or `pattern`"),
+]
+
+
+class Fact(Part):
+    means: Sentence
+    type: Literal["yes_no", "number", "choice"] = "yes_no"
+    unit: Text = ""
+    min: Number | None = None
+    max: Number | None = None
+    decimals: int = Field(default=0, ge=0, le=limits.NUMBER_DIGITS)
+    choices: tuple[Sentence, ...] = Field(default=(), max_length=limits.CHOICES)
+    assume: Any = None
+    read: Read | None = None
+    column: Text = ""
+
+    @model_validator(mode="after")
+    def _must_be_coherent(self) -> Self:
+        if self.type == "number":
+            self._check_range()
+        elif self.unit or self.decimals or self.min is not None or self.max is not None:
+            raise ValueError("only a number has `unit`, `min`, `max` or `decimals`")
+        if (self.type == "choice") != bool(self.choices):
+            raise ValueError("a choice needs a list of `choices`, and only a choice has one")
+        if len(set(self.choices)) < len(self.choices):
+            raise ValueError("a choice is listed twice")
+        if isinstance(self.read, PatternRead) and self.type != "yes_no":
+            raise ValueError("a pattern can only read a yes/no fact")
+        if self.assume is not None:
+            assumed = self.observe(self.assume)
+            if assumed is None or assumed is FAULTY:
+                raise ValueError(f"it cannot assume “{self.assume}”, which is not a value it can take")
+            self.__dict__["assume"] = assumed
+        return self
+
+    def _check_range(self) -> None:
+        if self.min is None or self.max is None:
+            raise ValueError("a number needs `min` and `max`")
+        if self.min > self.max:
+            raise ValueError("`min` is above `max`")
+        for key, end in (("min", self.min), ("max", self.max)):
+            steps = exact.scaled(end, self.decimals)
+            if steps is None:
+                raise ValueError(f"`{key}` has more than {self.decimals} decimals")
+            if abs(steps) > 10**limits.NUMBER_DIGITS:
+                raise ValueError(f"`{key}` has more than {limits.NUMBER_DIGITS} digits, counting its decimals")
+
+    @cached_property
+    def span(self) -> tuple[int, int]:
+        """The lowest and highest code."""
+        if self.min is not None and self.max is not None:
+            return exact.scaled(self.min, self.decimals) or 0, exact.scaled(self.max, self.decimals) or 0
+        return 0, (len(self.choices) or 2) - 1
+
+    @cached_property
+    def assumed_code(self) -> int | None:
+        return None if self.assume is None else self.code(self.assume)
+
+    def code(self, value: object) -> int | None:
+        """The value's code, or None if the fact cannot take it."""
+        if self.type == "yes_no":
+            return value if isinstance(value, bool) else None
+        if self.type == "choice":
+            return self.choices.index(value) if value in self.choices else None
+        if isinstance(value, bool) or not isinstance(value, Decimal | int):
+            return None
+        steps = exact.scaled(Decimal(value), self.decimals)
+        return steps if steps is not None and self.span[0] <= steps <= self.span[1] else None
+
+    def value(self, code: int) -> Value:
+        if self.type == "yes_no":
+            return bool(code)
+        return self.choices[code] if self.type == "choice" else exact.unscaled(code, self.decimals)
+
+    def observe(self, supplied: object) -> Observed:
+        """What a supplied cell says, however it is spelled: a value, None for unknown, or FAULTY."""
+        if supplied is None or supplied is FAULTY:
+            return supplied
+        text = str(supplied)
+        value: Value | None
+        if self.type == "yes_no":
+            value = spellings.yes_or_no(text)
+        elif self.type == "number":
+            value = spellings.number(text, self.unit)
+        else:
+            value = self._choice_spelled(text)
+        if value is None:
+            return None if spellings.means_unknown(text) else FAULTY
+        code = self.code(value)
+        return FAULTY if code is None else self.value(code)
+
+    def _choice_spelled(self, text: str) -> str | None:
+        if text in self.choices:
+            return text
+        for spell in (spellings.fold, _spaced, spellings.number, spellings.yes_or_no):
+            spelling = spell(text)
+            alike = [choice for choice in self.choices if spelling is not None and spell(choice) == spelling]
+            if alike:
+                return alike[0] if len(alike) == 1 else None
+            if spell is spellings.number and any(spellings.number(choice) is not None for choice in self.choices):
+                break  # On a scale of 0 to 3, "yes" is not 1.
+        return None
+
+
+def _spaced(text: str) -> str:
+    """`Same day`, `same-day` and `same_day` are one choice; `A-` and `A` are two."""
+    word = spellings.fold(text)
+    return word[:1] + word[1:-1].replace("_", " ").replace("-", " ") + word[1:][-1:]

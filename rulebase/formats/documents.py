@@ -1,0 +1,145 @@
+"""YAML and JSON as plain data: exact numbers, no duplicate keys, bounded size, and a line for every value."""
+
+import json
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Any, NoReturn
+
+import simplejson
+import yaml
+
+from rulebase import limits
+from rulebase.errors import Path, Problem, RulebookError
+from rulebase.exact import plain
+
+_NULL, _MERGE = "tag:yaml.org,2002:null", "tag:yaml.org,2002:merge"
+_Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+
+
+@dataclass
+class Document:
+    data: Any = None
+    lines: dict[Path, int] = field(default_factory=dict)
+
+    def locate(self, problem: Problem) -> Problem:
+        """The problem with its place spelled out, such as `line 12, checks[no-doses].trigger`."""
+        words, node = "", self.data
+        for step in problem.path:
+            if isinstance(step, int):
+                node = node[step] if isinstance(node, list | tuple) and step < len(node) else None
+                words += f"[{node.get('id', step + 1) if isinstance(node, dict) else step + 1}]"
+            else:
+                node = node.get(step) if isinstance(node, dict) else None
+                words += f".{step}" if words else step
+        prefixes = (problem.path[:length] for length in range(len(problem.path), 0, -1))
+        line = next((f"line {self.lines[prefix]}" for prefix in prefixes if prefix in self.lines), "")
+        return Problem(problem.path, problem.cause, ", ".join(filter(None, (line, words))))
+
+
+def _refuse(cause: str, line: int | None = None) -> NoReturn:
+    raise RulebookError([Problem((), cause, f"line {line}" if line else "")])
+
+
+def read_document(text: str) -> Document:
+    if not text.lstrip().startswith("{"):
+        return _read_yaml(text)
+    try:
+        return Document(json.loads(text, parse_float=Decimal, parse_int=Decimal, object_pairs_hook=_without_duplicates))
+    except RecursionError:
+        _refuse(f"the file is nested more than {limits.DOCUMENT_DEPTH} deep")
+    except json.JSONDecodeError:
+        return _read_yaml(text)  # YAML's flow style also opens with a brace.
+    except RulebookError:
+        _read_yaml(text)  # It can name the duplicate's line.
+        raise
+
+
+def _without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    mapping: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in mapping:
+            _refuse(f"the key “{key}” is a duplicate")
+        mapping[key] = value
+    return mapping
+
+
+def _read_yaml(text: str) -> Document:
+    try:
+        depth = 0
+        for event in yaml.parse(text, _Loader):  # The C composer recurses, so depth is checked before it runs.
+            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+            if depth > limits.DOCUMENT_DEPTH:
+                _refuse(f"the file is nested more than {limits.DOCUMENT_DEPTH} deep", event.start_mark.line + 1)
+        root = yaml.compose(text, _Loader)
+    except yaml.MarkedYAMLError as error:
+        mark = error.problem_mark
+        _refuse(f"not valid YAML or JSON: {error.problem}", mark.line + 1 if mark else None)
+    except yaml.YAMLError:
+        _refuse("the file holds a control character, which YAML does not allow")
+    builder = _Builder()
+    return Document(builder.build(root, ()) if root else None, builder.lines)
+
+
+class _Builder:
+    """Scalars stay text: YAML's own typing would turn the choice `no` into false and 0.1 into a binary float."""
+
+    def __init__(self) -> None:
+        self.lines: dict[Path, int] = {}
+        self._values = 0
+
+    def build(self, node: yaml.Node, path: Path, depth: int = 0) -> Any:
+        line = node.start_mark.line + 1
+        self._values += 1
+        if self._values > limits.DOCUMENT_VALUES or depth > limits.DOCUMENT_DEPTH:
+            _refuse(f"with its aliases expanded, the file is endless or past {limits.DOCUMENT_VALUES:,} values", line)
+        self.lines.setdefault(path, line)
+        if isinstance(node, yaml.ScalarNode):
+            return None if node.tag == _NULL else node.value
+        if isinstance(node, yaml.SequenceNode):
+            return [self.build(item, (*path, index), depth + 1) for index, item in enumerate(node.value)]
+        merged: dict[str, Any] = {}
+        own: dict[str, Any] = {}
+        for key, value in node.value:
+            key_line = key.start_mark.line + 1
+            if not isinstance(key, yaml.ScalarNode):
+                _refuse("a key must be plain text", key_line)
+            if key.tag == _MERGE:
+                for source in value.value if isinstance(value, yaml.SequenceNode) else [value]:
+                    if not isinstance(source, yaml.MappingNode):
+                        _refuse("only keys and values can be merged with <<", key_line)
+                    merged = self.build(source, path, depth + 1) | merged
+            elif key.value in own:
+                _refuse(f"the key “{key.value}” is a duplicate", key_line)
+            else:
+                self.lines[(*path, key.value)] = key_line
+                own[key.value] = self.build(value, (*path, key.value), depth + 1)
+        return merged | own
+
+
+class _Dumper(yaml.SafeDumper):
+    def ignore_aliases(self, data: object) -> bool:
+        return True
+
+
+def _represent_number(dumper: yaml.SafeDumper, number: Decimal) -> yaml.Node:
+    text = plain(number)
+    return dumper.represent_scalar(f"tag:yaml.org,2002:{'float' if '.' in text else 'int'}", text)
+
+
+def _represent_text(dumper: yaml.SafeDumper, text: str) -> yaml.Node:
+    # Only double quotes keep every kind of line break as it is.
+    return dumper.represent_scalar("tag:yaml.org,2002:str", str(text), None if text.isprintable() else '"')
+
+
+_Dumper.add_representer(Decimal, _represent_number)
+_Dumper.add_representer(str, _represent_text)
+_Dumper.add_multi_representer(str, _represent_text)
+
+
+def write_yaml(data: object) -> str:
+    return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=120)
+
+
+def write_json(data: object, indent: int | None = None) -> str:
+    """Decimals are written as exact JSON numbers."""
+    return simplejson.dumps(data, ensure_ascii=False, indent=indent)

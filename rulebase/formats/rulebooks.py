@@ -1,0 +1,76 @@
+"""Reading, writing and hashing rulebooks."""
+
+import io
+from collections.abc import Mapping
+from typing import Any, BinaryIO
+
+from pydantic import BaseModel
+
+from rulebase import limits
+from rulebase.conditions import Condition, unparse
+from rulebase.errors import InputError, Problem, RulebookError
+from rulebase.formats.documents import Document, read_document, write_json, write_yaml
+from rulebase.formats.hashing import digest
+from rulebase.formats.text import encoding_of
+from rulebase.formats.unmask import Manifest, is_manifest
+from rulebase.formats.validation import validated
+from rulebase.outcomes import Outcome
+from rulebase.patterns import PatternRead
+from rulebase.rulebook import Rulebook
+
+
+def load_file(file: BinaryIO) -> Rulebook:
+    content = file.read(limits.RULEBOOK_BYTES + 1)
+    if len(content) > limits.RULEBOOK_BYTES:
+        raise InputError(f"the file is larger than {limits.RULEBOOK_BYTES // limits.MEGABYTE} MB")
+    try:
+        return loads(content.decode(encoding_of(io.BytesIO(content))))
+    except UnicodeError:
+        raise InputError("the file's text is damaged; save it again as UTF-8") from None
+
+
+def loads(text: str) -> Rulebook:
+    """Read YAML or JSON: a rulebook, or an Unmask regex manifest."""
+    document = read_document(text)
+    if not isinstance(document.data, dict) or not document.data:
+        raise RulebookError([Problem((), "this is not a rulebook: it should hold keys such as `facts` and `checks`")])
+    if is_manifest(document.data):
+        return from_data(validated(Manifest, document).as_rulebook_data())
+    return validated(Rulebook, document)
+
+
+def from_data(data: Mapping[str, Any]) -> Rulebook:
+    return validated(Rulebook, Document(dict(data)))
+
+
+def to_data(part: object) -> Any:
+    """A rulebook or any part of one as plain data with defaults left out, so a later key changes no earlier hash."""
+    if isinstance(part, BaseModel):
+        data = {
+            field.alias or key: to_data(value)
+            for key, field in type(part).model_fields.items()
+            if (value := getattr(part, key)) != field.default or (type(part), key) in _ALWAYS_WRITTEN
+        }
+        return {key: value for key, value in data.items() if value is not None}
+    if isinstance(part, Condition):
+        return unparse(part)
+    if isinstance(part, Mapping):
+        return {key: to_data(value) for key, value in part.items()}
+    if isinstance(part, tuple):
+        return [to_data(item) for item in part]
+    return part.value if isinstance(part, Outcome) else part
+
+
+_ALWAYS_WRITTEN = {(Rulebook, "format"), (Rulebook, "name"), (PatternRead, "source")}
+
+
+def to_yaml(rulebook: Rulebook) -> str:
+    return write_yaml(to_data(rulebook))
+
+
+def to_json(rulebook: Rulebook, indent: int | None = 2) -> str:
+    return write_json(to_data(rulebook), indent)
+
+
+def content_hash(rulebook: Rulebook) -> str:
+    return digest("rulebook/1", to_data(rulebook))

@@ -1,0 +1,42 @@
+"""Pydantic's errors, as problems that say where they are."""
+
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from rulebase.errors import Problem, RulebookError
+from rulebase.formats.documents import Document
+
+Model = TypeVar("Model", bound=BaseModel)
+
+_MOST_PROBLEMS = 20
+_NOT_PLACES = ("by-model", "by-pattern", "[key]")
+_CAUSES = {
+    "extra_forbidden": "unknown key",
+    "missing": "this is required",
+    "tuple_type": "must be a list",
+    "dict_type": "must hold keys and values",
+    "model_type": "must hold keys and values",
+    "string_type": "must be text",
+}
+
+
+def validated(model: type[Model], document: Document) -> Model:
+    try:
+        return model.model_validate(document.data)
+    except ValidationError as error:
+        problems = problems_of(error)
+    except RulebookError as error:
+        problems = list(error.problems)
+    raise RulebookError(map(document.locate, problems[:_MOST_PROBLEMS]))
+
+
+def problems_of(error: ValidationError) -> list[Problem]:
+    problems = []
+    for detail in error.errors(include_url=False):
+        cause = detail["msg"].removeprefix("Value error, ").replace("Input should", "should")
+        if detail["type"] in ("enum", "literal_error") and isinstance(detail["input"], str):
+            cause += f", not “{detail['input']}”"
+        path = tuple(step for step in detail["loc"] if step not in _NOT_PLACES)
+        problems.append(Problem(path, _CAUSES.get(detail["type"], cause)))
+    return problems

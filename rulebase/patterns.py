@@ -1,0 +1,96 @@
+"""Pattern readers: their settings, and running one with a time limit."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+from itertools import islice
+from typing import Any, Literal, Self
+
+import regex
+from pydantic import ConfigDict, Field, model_validator
+
+from rulebase import limits
+from rulebase.fields import Number, Part, Text
+
+Source = Literal["message", "reply", "both"]
+Texts = Mapping[str, str | None]
+Flag = Literal["DOTALL", "MULTILINE", "VERBOSE", "ASCII"]
+
+_MOST_SPANS = 20
+_REPEAT_TOKEN = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\{(\d+)[\d,]*\}|.", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Span:
+    """Where a pattern matched. It holds offsets alone, so that it can outlive the text."""
+
+    source: str
+    start: int
+    end: int
+
+
+def sources_of(source: Source) -> tuple[str, ...]:
+    return ("message", "reply") if source == "both" else (source,)
+
+
+class PatternRead(Part):
+    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
+
+    pattern: Text = Field(min_length=1, max_length=limits.PATTERN_CHARACTERS)
+    source: Source = Field(default="reply", alias="in")
+    match_case: bool = False
+    flags: tuple[Flag, ...] = ()
+    timeout_seconds: Number = Field(default=Decimal(1), gt=0, le=limits.PATTERN_SECONDS)
+
+    @model_validator(mode="after")
+    def _must_compile(self) -> Self:
+        if _unrolled_size(self.pattern) > limits.PATTERN_REPEATS:
+            raise ValueError(f"the pattern asks for more than {limits.PATTERN_REPEATS:,} repeats")
+        try:
+            _ = self.compiled
+        except (regex.error, RecursionError, OverflowError, KeyError) as error:
+            raise ValueError(f"the pattern cannot be used: {error}") from None
+        return self
+
+    @cached_property
+    def compiled(self) -> Any:
+        flags = 0 if self.match_case else int(regex.IGNORECASE)
+        for flag in self.flags:
+            flags |= getattr(regex, flag)
+        return regex.compile(self.pattern, flags)
+
+    def search(self, texts: Texts, most: int = _MOST_SPANS) -> tuple[bool | None, tuple[Span, ...]]:
+        """Whether and where it matches; None if absent text might have matched. A runaway raises TimeoutError."""
+        spans: list[Span] = []
+        absent = False
+        for source in sources_of(self.source):
+            text = texts.get(source)
+            if not text:
+                absent = True
+                continue
+            matches = self.compiled.finditer(text, timeout=float(self.timeout_seconds))
+            try:
+                for match in islice(matches, most - len(spans)):
+                    spans.append(Span(source, *match.span()))
+            except TimeoutError:
+                if not spans:  # One match settles the fact, however long the next would take.
+                    raise
+        return (True if spans else None if absent else False), tuple(spans)
+
+
+def _unrolled_size(pattern: str) -> int:
+    """`regex` unrolls counted repeats as it compiles, where no timeout applies: `(a{9999}){9999}` takes gigabytes."""
+    groups, last = [0], 0
+    for token in _REPEAT_TOKEN.finditer(pattern):
+        if token[0] == "(":
+            groups.append(0)
+        elif token[1]:
+            repeated = last * max(int(token[1][:9]), 1)
+            groups[-1] += repeated - last
+            last = repeated
+        else:
+            last = groups.pop() if token[0] == ")" and len(groups) > 1 else 1
+            groups[-1] += last
+    return sum(groups)

@@ -1,0 +1,142 @@
+"""What makes a rulebook invalid across its parts: undeclared or mistyped names, duplicate ids and cycles."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from difflib import get_close_matches
+from graphlib import CycleError, TopologicalSorter
+from typing import TYPE_CHECKING
+
+from rulebase import limits
+from rulebase.conditions import Choice, Comparison, Condition, Name, OneOf, names_in, walk
+from rulebase.errors import Problem
+
+if TYPE_CHECKING:
+    from rulebase.rulebook import Rulebook
+
+
+def reference_problems(rulebook: Rulebook) -> Iterator[Problem]:
+    yield from _duplicates(rulebook)
+    for path, condition in rulebook.conditions():
+        yield from (Problem(path, cause) for cause in condition_problems(condition, rulebook))
+    yield from _term_problems(rulebook)
+    yield from _override_problems(rulebook)
+    yield from _fact_list_problems(rulebook)
+
+
+def condition_problems(condition: Condition, rulebook: Rulebook) -> Iterator[str]:
+    undeclared = [name for name in names_in(condition) if name not in rulebook.facts and name not in rulebook.terms]
+    if undeclared:
+        yield _undeclared(undeclared[0], "fact or term", [*rulebook.facts, *rulebook.terms])
+        return
+    for node, _ in walk(condition):
+        if isinstance(node, Name) and _type(node.name, rulebook) != "yes_no":
+            yield f"“{node.name}” is a {_type(node.name, rulebook)}, so it must be compared with something"
+        elif isinstance(node, OneOf):
+            yield from _choice_problems(node.name, node.choices, rulebook)
+        elif isinstance(node, Comparison):
+            yield from _comparison_problems(node, rulebook)
+
+
+def _type(name: str, rulebook: Rulebook) -> str:
+    return rulebook.facts[name].type if name in rulebook.facts else "yes_no"
+
+
+def _undeclared(name: str, kind: str, declared: Iterable[str]) -> str:
+    close = get_close_matches(name.lower(), list(declared), n=1)
+    return f"“{name}” is not a declared {kind}" + (f"; did you mean “{close[0]}”?" if close else "")
+
+
+def _choice_problems(name: str | None, choices: Iterable[str], rulebook: Rulebook) -> Iterator[str]:
+    if name is None or _type(name, rulebook) != "choice":
+        yield "a quoted choice can only be compared with a choice fact" + (f", which “{name}” is not" if name else "")
+        return
+    listed = rulebook.facts[name].choices
+    for choice in choices:
+        if choice not in listed:
+            yield f"“{choice}” is not one of the choices of “{name}” ({', '.join(listed)})"
+
+
+def _comparison_problems(comparison: Comparison, rulebook: Rulebook) -> Iterator[str]:
+    left, right = comparison.left, comparison.right
+    if isinstance(right, Choice):
+        yield from _choice_problems(left.lone_name, [right.text], rulebook)
+        return
+    pair = [rulebook.facts.get(side.lone_name or "") for side in (left, right)]
+    if pair[0] and pair[1] and pair[0].choices and pair[0].choices == pair[1].choices:
+        return
+    for name in names_in(comparison):
+        if _type(name, rulebook) == "yes_no":
+            yield f"“{name}” is yes or no, so it cannot be compared or added"
+        elif _type(name, rulebook) == "choice":
+            yield f"“{name}” is a choice: compare it with one of its choices, or with a fact that has the same list"
+
+
+def _duplicates(rulebook: Rulebook) -> Iterator[Problem]:
+    for name in sorted(rulebook.terms.keys() & rulebook.facts.keys()):
+        yield Problem(("terms", name), f"the name “{name}” is a duplicate: a fact has it too")
+    for section in ("impossible", "safe", "checks", "guarantees", "examples"):
+        seen = set()
+        for index, item in enumerate(getattr(rulebook, section)):
+            if item.id in seen:
+                yield Problem((section, index, "id"), f"the id “{item.id}” is a duplicate")
+            seen.add(item.id)
+
+
+def _cycle(graph: Mapping[str, Iterable[str]]) -> list[str]:
+    try:
+        TopologicalSorter(graph).prepare()
+    except CycleError as error:
+        return list(reversed(error.args[1]))
+    return []
+
+
+def _term_problems(rulebook: Rulebook) -> Iterator[Problem]:
+    terms = rulebook.terms
+    uses = {name: [used for used in names_in(term.when) if used in terms] for name, term in terms.items()}
+    if cycle := _cycle(uses):
+        yield Problem(("terms", cycle[0], "when"), f"terms form a cycle: {' → '.join(cycle)}")
+        return
+    depths: dict[str, int] = {}
+    for name in TopologicalSorter(uses).static_order():
+        depths[name] = max(
+            depth + (depths.get(node.name, 0) if isinstance(node, Name) else 0)
+            for node, depth in walk(terms[name].when)
+        )
+        if depths[name] > limits.DEPTH_THROUGH_TERMS:
+            yield Problem(("terms", name, "when"), f"terms are nested more than {limits.DEPTH_THROUGH_TERMS} deep")
+            return
+
+
+def _override_problems(rulebook: Rulebook) -> Iterator[Problem]:
+    checks = rulebook.check_by_id
+    cycle = _cycle({check.id: check.overrides for check in rulebook.checks})
+    for index, check in enumerate(rulebook.checks):
+        path = ("checks", index, "overrides")
+        if cycle and check.id == cycle[0]:
+            yield Problem(path, f"overrides form a cycle: {' → '.join(cycle)}")
+        for overridden in check.overrides:
+            if overridden not in checks:
+                yield Problem(path, _undeclared(overridden, "check", checks))
+            elif checks[overridden].critical:
+                yield Problem(path, f"“{overridden}” is critical, so it cannot be overridden")
+
+
+def _fact_list_problems(rulebook: Rulebook) -> Iterator[Problem]:
+    facts = rulebook.facts
+    for index, group in enumerate(rulebook.exclusions):
+        if len(group) < 2 or len(set(group)) < len(group):
+            yield Problem(("exclusions", index), "an exclusion lists two or more facts, each once")
+        for name in group:
+            if name not in facts:
+                yield Problem(("exclusions", index), _undeclared(name, "fact", facts))
+            elif facts[name].type != "yes_no":
+                yield Problem(("exclusions", index), f"“{name}” is not a yes/no fact")
+    for index, guarantee in enumerate(rulebook.guarantees):
+        if guarantee.never_laxer_with and guarantee.never_laxer_with not in facts:
+            cause = _undeclared(guarantee.never_laxer_with, "fact", facts)
+            yield Problem(("guarantees", index, "never_laxer_with"), cause)
+    for index, example in enumerate(rulebook.examples):
+        for name in example.facts:
+            if name not in facts:
+                yield Problem(("examples", index, "facts", name), _undeclared(name, "fact", facts))

@@ -1,0 +1,228 @@
+"""The rulebook and its parts. Each is frozen, and none can be built invalid."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from graphlib import TopologicalSorter
+from typing import Any, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from rulebase import limits
+from rulebase.conditions import All, Condition, Not, names_in
+from rulebase.errors import Path, RulebookError
+from rulebase.facts import FAULTY, Fact
+from rulebase.fields import FactName, Id, Part, Sentence, Text, When
+from rulebase.outcomes import Outcome
+from rulebase.references import reference_problems
+
+BUILT_IN_FALLBACK = (
+    "We cannot answer this automatically. Please contact your care team. "
+    "If you think this is an emergency, call your emergency number now."
+)
+IfUnsure = Literal["skip", "flag", "escalate", "block"]
+LISTED_SECTIONS = ("impossible", "safe", "checks", "guarantees", "examples")
+
+
+class Term(Part):
+    means: Text = ""
+    when: When
+
+
+class Region(Part):
+    """A safe region or an impossible case."""
+
+    id: Id
+    text: Text = ""
+    when: When
+
+
+class Reading(Part):
+    label: Sentence
+    when: When
+    outcome: Outcome
+
+
+class Check(Part):
+    id: Id
+    text: Text = ""
+    trigger: When
+    requires: When | None = None
+    outcome: Outcome
+    if_unsure: IfUnsure | None = None
+    critical: bool = False
+    overrides: tuple[Id, ...] = ()
+    fallback: Text = ""
+    readings: tuple[Reading, ...] = ()
+
+    @model_validator(mode="after")
+    def _must_be_coherent(self) -> Self:
+        if self.critical and self.outcome is Outcome.ALLOW:
+            raise ValueError("an allow check cannot be critical")
+        if len(self.readings) == 1:
+            raise ValueError("a check lists two or more readings, or none")
+        if self.if_unsure == self._usual_if_unsure:
+            self.__dict__["if_unsure"] = None  # Written out or omitted, it is one rulebook with one hash.
+        return self
+
+    @property
+    def _usual_if_unsure(self) -> IfUnsure:
+        return "skip" if self.outcome is Outcome.ALLOW else "flag" if self.outcome is Outcome.FLAG else "escalate"
+
+    @property
+    def uncertainty_default(self) -> IfUnsure:
+        return self.if_unsure or self._usual_if_unsure
+
+    @cached_property
+    def unsure_outcome(self) -> Outcome | None:
+        return None if self.uncertainty_default == "skip" else Outcome(self.uncertainty_default)
+
+    @cached_property
+    def condition(self) -> Condition:
+        return self.trigger if self.requires is None else All((self.trigger, Not(self.requires)))
+
+
+class Guarantee(Part):
+    id: Id
+    text: Text = ""
+    when: When | None = None
+    at_least: Outcome | None = None
+    at_most: Outcome | None = None
+    never_laxer_with: FactName | None = None
+    direction: Literal["up", "down"] = "up"
+
+    @model_validator(mode="after")
+    def _must_have_one_form(self) -> Self:
+        bounds = (self.at_least is not None) + (self.at_most is not None)
+        bounded = self.when is not None and bounds == 1 and self.never_laxer_with is None and self.direction == "up"
+        ordered = self.when is None and bounds == 0 and self.never_laxer_with is not None
+        if not (bounded or ordered):
+            raise ValueError("a guarantee has `when` with one of `at_least` and `at_most`, or else `never_laxer_with`")
+        return self
+
+
+class Example(Part):
+    id: Id
+    text: Text = ""
+    facts: Mapping[Text, Any] = {}
+    message: Text = ""
+    reply: Text = ""
+    expect: Outcome
+
+    @field_validator("facts")
+    @classmethod
+    def _must_be_single_values(cls, facts: Mapping[str, Any]) -> Mapping[str, Any]:
+        for name, value in facts.items():
+            if isinstance(value, list | dict):
+                raise ValueError(f"“{name}” must have a single value")
+        return facts
+
+    @property
+    def texts(self) -> dict[str, str]:
+        return {source: text for source, text in (("message", self.message), ("reply", self.reply)) if text}
+
+
+class Rulebook(Part):
+    format: int = 1
+    name: Sentence = "Untitled rulebook"
+    default: Outcome = Outcome.ALLOW
+    if_suspect: Outcome = Outcome.ESCALATE
+    fallback: Text = ""
+    facts: Mapping[FactName, Fact] = Field(default={}, max_length=limits.FACTS)
+    terms: Mapping[FactName, Term] = Field(default={}, max_length=limits.FACTS)
+    exclusions: tuple[tuple[FactName, ...], ...] = ()
+    impossible: tuple[Region, ...] = ()
+    safe: tuple[Region, ...] = ()
+    checks: tuple[Check, ...] = Field(default=(), max_length=limits.CHECKS)
+    guarantees: tuple[Guarantee, ...] = ()
+    examples: tuple[Example, ...] = ()
+
+    @field_validator("format")
+    @classmethod
+    def _must_be_known(cls, version: int) -> int:
+        if version != 1:
+            raise ValueError(f"this release reads format 1, not {version}")
+        return version
+
+    @field_validator("if_suspect")
+    @classmethod
+    def _must_withhold(cls, outcome: Outcome) -> Outcome:
+        if not outcome.withholds:
+            raise ValueError("must be escalate or block")
+        return outcome
+
+    @model_validator(mode="after")
+    def _must_refer_soundly(self) -> Self:
+        if problems := list(reference_problems(self)):
+            raise RulebookError(problems)
+        self.__dict__["examples"] = tuple(map(self._with_typed_facts, self.examples))
+        return self
+
+    def _with_typed_facts(self, example: Example) -> Example:
+        """A faulty value stays as written: an example may show what happens to a suspect case."""
+        typed = {}
+        for name, given in example.facts.items():
+            observed = self.facts[name].observe(given)
+            typed[name] = str(given) if observed is FAULTY else observed
+        return example.model_copy(update={"facts": typed})
+
+    def replace(self, **changes: object) -> Self:
+        """A changed copy, validated afresh."""
+        return self.model_validate({key: getattr(self, key) for key in type(self).model_fields} | changes)
+
+    def conditions(self) -> Iterator[tuple[Path, Condition]]:
+        for name, term in self.terms.items():
+            yield ("terms", name, "when"), term.when
+        for section in ("impossible", "safe", "guarantees"):
+            for index, item in enumerate(getattr(self, section)):
+                if item.when is not None:
+                    yield (section, index, "when"), item.when
+        for index, check in enumerate(self.checks):
+            yield ("checks", index, "trigger"), check.trigger
+            if check.requires is not None:
+                yield ("checks", index, "requires"), check.requires
+            for position, reading in enumerate(check.readings):
+                yield ("checks", index, "readings", position, "when"), reading.when
+
+    def facts_in(self, *conditions: Condition) -> list[str]:
+        """The facts on which the conditions rest, looking through terms, in order of first use."""
+        seen: dict[str, None] = {}
+        pending = [name for condition in conditions for name in names_in(condition)][::-1]
+        while pending:
+            name = pending.pop()
+            if name not in seen and name in self.terms:
+                pending.extend(names_in(self.terms[name].when)[::-1])
+            seen[name] = None
+        return [name for name in seen if name in self.facts]
+
+    @cached_property
+    def deciding_facts(self) -> frozenset[str]:
+        """The facts whose values, short of being faulty, can change an outcome."""
+        conditions = [check.condition for check in self.checks] + [case.when for case in self.impossible]
+        return frozenset(self.facts_in(*conditions)).union(*self.exclusions)
+
+    @cached_property
+    def check_by_id(self) -> Mapping[str, Check]:
+        return {check.id: check for check in self.checks}
+
+    @cached_property
+    def overriders(self) -> Mapping[str, tuple[str, ...]]:
+        found = defaultdict(list)
+        for check in self.checks:
+            for overridden in check.overrides:
+                found[overridden].append(check.id)
+        return {check.id: tuple(sorted(found[check.id])) for check in self.checks}
+
+    @cached_property
+    def overriders_first(self) -> tuple[Check, ...]:
+        return tuple(self.check_by_id[each] for each in TopologicalSorter(self.overriders).static_order())
+
+    def bearing_on(self, check_id: str) -> tuple[Check, ...]:
+        """The check and all that decide whether it is set aside, overriders first."""
+        wanted = {check_id}
+        for check in reversed(self.overriders_first if self.overriders[check_id] else ()):
+            if check.id in wanted:
+                wanted.update(self.overriders[check.id])
+        if len(wanted) == 1:
+            return (self.check_by_id[check_id],)
+        return tuple(check for check in self.overriders_first if check.id in wanted)

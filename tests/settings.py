@@ -1,0 +1,1 @@
+from guardapp.settings import *  # noqa: F403
