@@ -1,0 +1,60 @@
+"""Writing into a fact everything that its reading depends on, and naming that as a fingerprint."""
+
+from decimal import Decimal
+
+from extraction.facts.errors import ReaderUnavailable
+from extraction.facts.model_files import version_of
+from extraction.facts.settings import ReaderSettings
+from rulebase.facts import Fact
+from rulebase.formats.hashing import digest
+from rulebase.model_read import ModelRead
+
+# Raise this whenever a change to passages, wording, prompts or scoring could change a stored reading.
+METHOD = 1
+NO_UP_TO, YES_FROM = Decimal("0.03"), Decimal("0.5")
+
+
+def read_of(fact: Fact) -> ModelRead:
+    if not isinstance(fact.read, ModelRead):
+        raise ValueError("this fact is not read by a model")
+    return fact.read
+
+
+def with_read(fact: Fact, **changes: object) -> Fact:
+    return fact.model_copy(update={"read": ModelRead.model_validate(dict(read_of(fact)) | changes)})
+
+
+def thresholds(read: ModelRead) -> tuple[Decimal, Decimal]:
+    """A threshold that was left out gives way to one that was written."""
+    yes_from = max(YES_FROM, read.no_up_to or 0) if read.yes_from is None else read.yes_from
+    return min(NO_UP_TO, yes_from) if read.no_up_to is None else read.no_up_to, Decimal(yes_from)
+
+
+def pinned(fact: Fact, settings: ReaderSettings) -> Fact:
+    """The fact with its model, version and thresholds filled in. One that no model reads comes back as it is."""
+    read = fact.read
+    if not isinstance(read, ModelRead):
+        return fact
+    by_chat = settings.reads_by_chat and read.name in ("", settings.chat_model)
+    reader = read.reader or ("chat" if by_chat else "local")
+    if reader == "local":
+        name = read.name or settings.model
+        version = read.version or version_of(name, settings)
+    else:
+        name, version = read.name or settings.chat_model, read.version or settings.chat_version
+        if not name:
+            raise ReaderUnavailable("No chat endpoint is set up. Set GUARDAPP_CHAT_URL and GUARDAPP_CHAT_MODEL.")
+    no_up_to, yes_from = thresholds(read)
+    return with_read(fact, reader=reader, name=name, version=version, no_up_to=no_up_to, yes_from=yes_from)
+
+
+def fingerprint(fact: Fact) -> str:
+    """Facts with one fingerprint share readings. Thresholds, ranges and score weights apply later, in `settle`."""
+    read = read_of(fact)
+    if not (read.reader and read.version):
+        raise ValueError("only a pinned fact has a fingerprint")
+    parts: list[object] = [fact.means, fact.type, fact.unit, fact.choices]
+    parts += [read.model, read.reader, read.name, read.version]
+    if read.classifier and read.classifier.embedder:
+        parts += [read.classifier.embedder, read.classifier.embedder_version, read.classifier.embedding_weights]
+    return digest(f"reading/{METHOD}", parts)

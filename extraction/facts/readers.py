@@ -1,0 +1,21 @@
+"""Choosing the reader of a fact, and keeping it warm."""
+
+from functools import lru_cache
+
+from extraction.facts.chat_reader import ChatReader
+from extraction.facts.local_reader import LocalReader
+from extraction.facts.pinning import pinned, read_of
+from extraction.facts.reader import Reader
+from extraction.facts.settings import ReaderSettings
+from rulebase.facts import Fact
+
+
+def reader_for(fact: Fact, settings: ReaderSettings) -> Reader:
+    """The same object for every fact pinned to the same model."""
+    read = read_of(pinned(fact, settings))
+    return _reader(read.reader == "chat", read.name, read.version, settings)
+
+
+@lru_cache(maxsize=4)
+def _reader(by_chat: bool, name: str, version: str, settings: ReaderSettings) -> Reader:
+    return ChatReader(name, version, settings) if by_chat else LocalReader(name, version, settings)

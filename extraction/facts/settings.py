@@ -1,0 +1,68 @@
+"""What an administrator chooses: the model that new facts are pinned to, and how to reach it."""
+
+import math
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Self
+from urllib.parse import urlsplit
+
+from rulebase.errors import InputError
+
+DEFAULT_MODEL = "MoritzLaurer/deberta-v3-large-zeroshot-v2.0"
+
+
+@dataclass(frozen=True)
+class ReaderSettings:
+    model: str = DEFAULT_MODEL
+    reader: str = ""
+    device: str = ""
+    precision: str = ""
+    chat_url: str = field(default="", repr=False)
+    chat_model: str = ""
+    chat_version: str = "unstated"
+    chat_key: str = field(default="", repr=False)
+    chat_timeout: float = 30
+    chat_retries: int = 3
+    chat_concurrency: int = 4
+
+    def __post_init__(self) -> None:
+        rules = (
+            (self.reader in ("", "local", "chat"), "GUARDAPP_READER must be local or chat."),
+            (self.precision in ("", "float32", "bfloat16"), "GUARDAPP_PRECISION must be float32 or bfloat16."),
+            (bool(self.chat_url) == bool(self.chat_model), "Set both GUARDAPP_CHAT_URL and GUARDAPP_CHAT_MODEL."),
+            (self.reader != "chat" or self.chat_url, "GUARDAPP_READER is chat, so set GUARDAPP_CHAT_URL."),
+            (not self.chat_url or _is_web_address(self.chat_url), "GUARDAPP_CHAT_URL must be an http(s):// address."),
+            (self.chat_key.isascii() and self.chat_key.isprintable(), "GUARDAPP_CHAT_KEY must be one line of ASCII."),
+            (0 < self.chat_timeout < math.inf, "GUARDAPP_CHAT_TIMEOUT must be a number of seconds above 0."),
+            (0 <= self.chat_retries <= 10, "GUARDAPP_CHAT_RETRIES must be from 0 to 10."),
+            (1 <= self.chat_concurrency <= 64, "GUARDAPP_CHAT_CONCURRENCY must be from 1 to 64."),
+        )
+        for holds, advice in rules:
+            if not holds:
+                raise InputError(advice)
+
+    @classmethod
+    def from_environment(cls, environment: Mapping[str, str] = os.environ) -> Self:
+        """Each field is read from GUARDAPP_ and its name in capitals."""
+        given = {}
+        for name, kind in cls.__annotations__.items():
+            variable = f"GUARDAPP_{name.upper()}"
+            if text := environment.get(variable, "").strip():
+                try:
+                    given[name] = kind(text)
+                except ValueError:
+                    raise InputError(f"{variable} must be a {'whole ' * (kind is int)}number.") from None
+        return cls(**given)
+
+    @property
+    def reads_by_chat(self) -> bool:
+        return bool(self.chat_url) and self.reader != "local"
+
+
+def _is_web_address(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False
