@@ -70,7 +70,7 @@ class LeanDeberta:
         return attended.transpose(1, 2).flatten(2)
 
     def _by_head(self, vectors: Tensor) -> Tensor:
-        return vectors.unflatten(-1, (self._heads, -1)).transpose(-2, -3)
+        return torch.unflatten(vectors, -1, (self._heads, -1)).transpose(-2, -3)
 
 
 def _against(tokens: Tensor, positions: Tensor, distances: Tensor) -> Tensor:

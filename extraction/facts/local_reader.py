@@ -18,7 +18,7 @@ from extraction.facts.pinning import read_of
 from extraction.facts.quantities import Quantity, is_age, quantities_for
 from extraction.facts.reader import Present, Reader
 from extraction.facts.reading import FAILED, UNREAD, Candidate, Reading
-from extraction.facts.statements import statement, with_speaker, with_value
+from extraction.facts.statements import statement, with_speaker, with_subject, with_value
 from rulebase.facts import Fact
 from rulebase.patterns import Span
 
@@ -35,6 +35,8 @@ NEUTRAL_TEXTS = (
 _HIGHEST_BASELINE = -4
 _EVEN_RISE = 6
 _SENTENCE_DISCOUNT = 3
+_USUAL_BAND = 3.5
+_UNSURE = 0.1
 _MOST_NUMBERS = 200
 _LOADING = threading.Lock()
 
@@ -134,7 +136,7 @@ def _numbers(fact: Fact, texts: Present) -> Iterator[tuple[Quantity, _Question]]
             if is_age(fact) and quantity.unit and written[0].isdigit() and written[-1] in "MFOo":
                 value = f"{quantity.amount} {quantity.unit.name} old"  # The model does not know "45F" or "45yo".
             around = [each.words for each in passages if each.start < quantity.end and quantity.start < each.end]
-            words = with_speaker(source, " ".join(around).replace(written, value))
+            words = with_subject(source, " ".join(around).replace(written, value))
             yield (
                 quantity,
                 _Question(with_value(fact, value), [_Shown(words, Span(source, quantity.start, quantity.end))]),
@@ -147,17 +149,20 @@ def _pairs(question: _Question) -> Iterator[tuple[str, str]]:
 
 
 def _support(question: _Question, odds: dict[tuple[str, str], float]) -> _Support:
-    even = min(fmean(odds[text, question.statement] for text in NEUTRAL_TEXTS), _HIGHEST_BASELINE) + _EVEN_RISE
+    neutral = [odds[text, question.statement] for text in NEUTRAL_TEXTS]
+    # "The reply gives no advice" holds until one passage breaks it, so the search is for that passage instead.
+    sign = -1 if min(neutral) > 0 else 1
+    even = min(sign * fmean(neutral), _HIGHEST_BASELINE) + _EVEN_RISE
 
     def rise(shown: _Shown) -> float:
-        return odds[shown.words, question.statement] - even
+        return sign * odds[shown.words, question.statement] - even
 
     singly = question.sentences or question.windows
     window, sentence = max(question.windows, key=rise), max(singly, key=rise)
     overall = max(rise(window), rise(sentence) - _SENTENCE_DISCOUNT)
     scores = (overall, rise(window), rise(sentence), fmean(map(rise, singly)))
     span = sentence.span if rise(sentence) >= min(0, rise(window) - _SENTENCE_DISCOUNT) else window.span
-    return _Support(tuple(round(each, 3) for each in scores), span)
+    return _Support(tuple(round(each if sign > 0 else -each - _USUAL_BAND, 3) for each in scores), span)
 
 
 def _yes_no(support: _Support) -> Reading:
@@ -174,5 +179,9 @@ def _number(quantities: Sequence[Quantity], supports: Sequence[_Support]) -> Rea
     if not supports:
         return UNREAD
     best = max(supports, key=lambda support: support.scores[0])
-    candidates = (quantity.candidate(support.score) for quantity, support in zip(quantities, supports, strict=True))
+    # A second age or temperature is never ruled out on the model's word: it may be the child's, or yesterday's peak.
+    candidates = (
+        quantity.candidate(max(support.score, _UNSURE if quantity.unmistakable else 0))
+        for quantity, support in zip(quantities, supports, strict=True)
+    )
     return Reading(best.score, candidates=tuple(dict.fromkeys(candidates)), span=best.span)

@@ -4,6 +4,7 @@ A hub model's version is its commit; a folder's is a hash of its files.
 """
 
 import hashlib
+import os
 import re
 from functools import lru_cache
 from pathlib import Path
@@ -28,17 +29,17 @@ def version_of(name: str, settings: ReaderSettings) -> str:
         return MEASURED_VERSIONS[name]
     if name != settings.model:
         raise _not_offered(name)
-    if Path(name).is_dir():
+    if os.path.isdir(name):
         return _folder_version(Path(name))
     return _hub_version(name)
 
 
 def folder_of(name: str, version: str, settings: ReaderSettings) -> Path:
-    """The files of exactly this version. A rulebook cannot make the server download a model of its author's choosing."""
+    """The files of exactly this version. A rulebook cannot make the server download any model it likes."""
     if version.startswith(_HASHED):
-        for folder in map(Path, (settings.model, name)):
-            if (folder / "config.json").is_file() and _folder_version(folder) == version:
-                return folder
+        for place in (settings.model, name):
+            if os.path.isfile(Path(place, "config.json")) and _folder_version(Path(place)) == version:
+                return Path(place)
         raise ReaderUnavailable(
             f"The model in {name} is missing, or has changed since the fact was pinned to it. "
             "Point GUARDAPP_MODEL at a copy of the same files, or submit a revision that uses the present model."

@@ -26,8 +26,8 @@ def with_read(fact: Fact, **changes: object) -> Fact:
 
 def thresholds(read: ModelRead) -> tuple[Decimal, Decimal]:
     """A threshold that was left out gives way to one that was written."""
-    yes_from = max(YES_FROM, read.no_up_to or 0) if read.yes_from is None else read.yes_from
-    return min(NO_UP_TO, yes_from) if read.no_up_to is None else read.no_up_to, Decimal(yes_from)
+    yes_from = max(YES_FROM, read.no_up_to or YES_FROM) if read.yes_from is None else read.yes_from
+    return min(NO_UP_TO, yes_from) if read.no_up_to is None else read.no_up_to, yes_from
 
 
 def pinned(fact: Fact, settings: ReaderSettings) -> Fact:

@@ -21,7 +21,7 @@ _SPELLED = rf"(?:(?:{_TENS.replace(' ', '|')})(?:[- ](?:{'|'.join(_SMALL.split()
 _DIGITS = r"(?:[1-9]\d{0,2}(?:,\d{3}){1,4}(?:\.\d{1,9})?|\d{1,15}(?:[.,]\d{1,9})?|\.\d{1,9})(?![.,]?\d)"
 _AMOUNT = re.compile(
     rf"(?<![^\W_])(?<![\d][.,])(?P<sign>(?<!\S)[-−](?=\d))?"
-    rf"(?:(?P<over>(?:\d )?[1-3]/[2-4](?![\d/]))|(?P<plain>{_DIGITS}|\b{_SPELLED}\b)(?P<half> and a half| ?½)?"
+    rf"(?:(?P<over>(?:\d )?[1-3]/[2-4](?![\d/]))|(?P<plain>{_DIGITS}|\b(?a:{_SPELLED})\b)(?P<half> and a half| ?½)?"
     rf"|(?P<halved>½|half an?\b))",
     re.IGNORECASE,
 )
@@ -32,7 +32,7 @@ _PART = re.compile(r"\.?,? ?(?:and )?", re.IGNORECASE)
 _AGE_FACT = re.compile(r"\b(?:age|how old)\b", re.IGNORECASE)
 _NOT_SINCE_BIRTH = re.compile(r"\bgestation", re.IGNORECASE)
 _OLD = re.compile(r"[- ]?(?:old|of age)\b", re.IGNORECASE)
-_YEARS_OLD = re.compile(r" ?(?i:yo|y/o|y\.o)(?!\w)|[MF]\b")
+_YEARS_OLD = re.compile(r" ?(?:yo|y/o|y\.o)(?!\w)", re.IGNORECASE)
 _FEVER = re.compile(r"\b(?:temp|temperature|fever)\b\D{0,15}\Z", re.IGNORECASE)
 _AGED = re.compile(r"\b(?:aged?:?|age (?:is|of)|turned|i['’]?m|i am|s?he['’]s|is)(?: now| only| just)? \Z", re.I)
 _PERSON_IS = re.compile(
@@ -42,16 +42,20 @@ _PERSON_IS = re.compile(
 )
 _ENDS_AN_AGE = re.compile(r"\s*(?:\Z|[,;!?)]|\.(?!\d)|(?:and|but|with|now|so|i|male|female|today|last)\b)", re.I)
 _INTO_SOMETHING = re.compile(r" (?:pregnant|along|late|post\w*|into|in|out|sober|clean|overdue|past|from)\b", re.I)
+_IN_THE_PAST = re.compile(r"\b(?:(?:at|since|from|until)(?: the)? age(?: of)?|(?:when|since) \w+ was) \Z", re.I)
 _CONTEXT = 40
 _HOTTEST_CELSIUS = 50
 
 
 @dataclass(frozen=True)
 class Quantity:
+    """It is `unmistakable` when its form alone shows it to be an age or a temperature."""
+
     amount: Fraction
     unit: Unit | None
     start: int
     end: int
+    unmistakable: bool = False
 
     def candidate(self, score: float) -> Candidate:
         return Candidate(str(self.amount), score, self.unit.name if self.unit else "")
@@ -70,9 +74,10 @@ def quantities_for(fact: Fact, text: str) -> list[Quantity]:
     for quantity in _joined(list(_quantities(text, wanted)), text):
         age = _as_age(quantity, text)
         if is_age(fact):
-            fitting = age
+            past = _IN_THE_PAST.search(text, max(0, quantity.start - _CONTEXT), quantity.start)
+            fitting = replace(age, unmistakable=True) if age and not past else None
         else:
-            fitting = None if age and not _is_also_a_duration(age, text) else _fitted(quantity, wanted)
+            fitting = None if age and not _is_also_a_duration(age, text) else _fitted(quantity, wanted, text)
         if fitting:
             found.append(fitting)
     return found
@@ -102,13 +107,17 @@ def _quantities(text: str, wanted: Unit | None) -> Iterator[Quantity]:
     )
     for match in _AMOUNT.finditer(text):
         before = text[max(0, match.start() - _CONTEXT) : match.start()]
-        if _LARGER.match(text, match.end()) or _AFTER_LARGER.search(before):
+        if _LARGER.match(text, match.end()) or _AFTER_LARGER.search(before) or _is_top_of_scale(match, before):
             continue
         written = units.match(text, match.end())
-        if written and not _YEARS_OLD.fullmatch(written[0].replace("F", "")):
+        if written and not _YEARS_OLD.match(text, match.end()):
             yield Quantity(_amount(match), unit_named(written[1] + (written[2] or "")), match.start(), written.end())
         else:
             yield Quantity(_amount(match), None, *match.span())
+
+
+def _is_top_of_scale(match: re.Match[str], before: str) -> bool:
+    return before.endswith(" out of ") or (match[0] == "10" and before.endswith("/"))
 
 
 def _amount(match: re.Match[str]) -> Fraction:
@@ -118,7 +127,7 @@ def _amount(match: re.Match[str]) -> Fraction:
     elif match["over"]:
         amount = sum(map(Fraction, match["over"].split()), Fraction(0))
     elif written[0].isalpha():
-        amount = Fraction(sum(_WORDS[word] for word in re.split("[- ]", written.casefold().replace("ı", "i"))))
+        amount = Fraction(sum(_WORDS[word] for word in re.split("[- ]", written)))
     else:
         grouped = re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?", written)
         amount = Fraction(written.replace(",", "" if grouped else "."))
@@ -131,12 +140,12 @@ def _joined(quantities: list[Quantity], text: str) -> list[Quantity]:
     joined: list[Quantity] = []
     for quantity in quantities:
         last = joined[-1] if joined else None
-        if last and quantity.unit:
+        if last and (unit := quantity.unit):
             if not last.unit and _RANGE.fullmatch(text, last.end, quantity.start):
                 joined[-1] = replace(last, unit=quantity.unit, end=quantity.end)
                 quantity = replace(quantity, start=last.start)
-            elif last.unit and _is_part(quantity.unit, last.unit) and _PART.fullmatch(text, last.end, quantity.start):
-                whole = last.unit.converted(joined.pop().amount, quantity.unit)
+            elif last.unit and _is_part(unit, last.unit) and _PART.fullmatch(text, last.end, quantity.start):
+                whole = last.unit.converted(joined.pop().amount, unit)
                 quantity = replace(quantity, amount=whole + quantity.amount, start=last.start)
         joined.append(quantity)
     return joined
@@ -165,14 +174,18 @@ def _as_age(quantity: Quantity, text: str) -> Quantity | None:
 
 
 def _is_also_a_duration(age: Quantity, text: str) -> bool:
-    """ "I'm 32 weeks" may be a pregnancy."""
+    """A bare "I'm 32 weeks" may be a pregnancy."""
     return age.unit is SPELLINGS["weeks"] and not text[age.start : age.end].lower().endswith(("old", "age"))
 
 
-def _fitted(quantity: Quantity, wanted: Unit | None) -> Quantity | None:
+def _fitted(quantity: Quantity, wanted: Unit | None, text: str) -> Quantity | None:
     unit = quantity.unit
     if wanted and wanted.kind == "temperature" and (unit is None or unit.kind == "degrees"):
-        return replace(quantity, unit=SPELLINGS["c" if quantity.amount <= _HOTTEST_CELSIUS else "f"])
+        named = _FEVER.search(text, max(0, quantity.start - _CONTEXT), quantity.start)
+        scale = SPELLINGS["c" if quantity.amount <= _HOTTEST_CELSIUS else "f"]
+        return replace(quantity, unit=scale, unmistakable=bool(unit or named))
     if unit is None:
         return None if wanted and wanted.kind in ("time", "mass", "volume", "length") else quantity
-    return quantity if wanted is None or unit.kind == wanted.kind else None
+    if wanted and unit.kind != wanted.kind:
+        return None
+    return replace(quantity, unmistakable=wanted is not None and unit.kind == "temperature")

@@ -18,7 +18,7 @@ def settle(fact: Fact, reading: Reading) -> Observed:
         return FAULTY
     no_up_to, yes_from = map(float, thresholds(read_of(fact)))
     if fact.type != "yes_no":
-        return _sole_value(fact, reading.candidates, yes_from)
+        return _sole_value(fact, reading.candidates, no_up_to, yes_from)
     if reading.score is None:
         return None
     score = score_of(fact, reading)
@@ -44,8 +44,10 @@ def _classified(classifier: Classifier, reading: Reading) -> float | None:
     return probability(float(classifier.bias) + weighted + (reading.likeness or 0 if classifier.embedder else 0))
 
 
-def _sole_value(fact: Fact, candidates: Sequence[Candidate], yes_from: float) -> Observed:
+def _sole_value(fact: Fact, candidates: Sequence[Candidate], no_up_to: float, yes_from: float) -> Observed:
     values = {_value(fact, candidate) for candidate in candidates if candidate.score >= yes_from}
+    if values and fact.type == "number":
+        values |= {_value(fact, candidate) for candidate in candidates if candidate.score > no_up_to} - {FAULTY}
     return values.pop() if len(values) == 1 else None
 
 

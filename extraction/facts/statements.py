@@ -28,3 +28,8 @@ def with_value(fact: Fact, value: str) -> str:
 
 def with_speaker(source: str, words: str) -> str:
     return f'{_SPEAKERS[source]}: "{words}"'
+
+
+def with_subject(source: str, words: str) -> str:
+    """Unprompted, the model doubts that "I" or "my baby" is the patient whose number is wanted."""
+    return f"About the patient: {words}" if source == "message" else with_speaker(source, words)

@@ -1,0 +1,132 @@
+"""Learning a rule from scores, embeddings and labels, and testing it on cases it has not seen."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.linear_model import LogisticRegression  # type: ignore[import-untyped]
+from sklearn.metrics import roc_auc_score  # type: ignore[import-untyped]
+
+Floats = NDArray[np.float64]
+Method = Literal["thresholds", "scores", "embeddings"]
+
+_FOLDS = 5
+_WORTHWHILE_AUC = 0.01
+_EMBEDDING_SCALE = 3.0
+_INVERSE_PENALTY = 0.3
+_MOST_UNKNOWN = 0.16
+_WIDEST_BAND = 1.4  # in log-odds each way: four to one is sure enough
+_MARGIN = 0.05  # wider than the change in a score from one batch to another
+
+
+@dataclass(frozen=True)
+class Sample:
+    scores: Floats
+    vectors: Floats
+    labels: NDArray[np.bool_]
+    groups: NDArray[np.intp]
+
+    def where(self, chosen: NDArray[np.bool_]) -> "Sample":
+        return Sample(self.scores[chosen], self.vectors[chosen], self.labels[chosen], self.groups[chosen])
+
+
+@dataclass(frozen=True)
+class Rule:
+    """Linear log-odds, and two thresholds on them."""
+
+    method: Method
+    bias: float
+    score_weights: Floats
+    embedding_weights: Floats
+    no_up_to: float = 0
+    yes_from: float = 0
+
+    def log_odds(self, cases: Sample) -> Floats:
+        scores, vectors = cases.scores[:, : len(self.score_weights)], cases.vectors[:, : len(self.embedding_weights)]
+        return self.bias + scores @ self.score_weights + vectors @ self.embedding_weights
+
+
+def sample(
+    scores: Sequence[Sequence[float]], vectors: Floats | None, labels: Sequence[bool], groups: Sequence[str]
+) -> Sample:
+    numbers = {group: number for number, group in enumerate(sorted(set(groups)))}
+    vectors = np.zeros((len(labels), 0)) if vectors is None else vectors
+    return Sample(np.array(scores), vectors, np.array(labels), np.array([numbers[group] for group in groups]))
+
+
+def held_out_answers(cases: Sample, wanted_sensitivity: float | None) -> list[bool | None]:
+    """All of `learn` is repeated without each fold, since its choices can overfit as much as its weights."""
+    answers: NDArray[Any] = np.full(len(cases.labels), None)
+    for held in _folds(cases):
+        rule = learn(cases.where(~held), wanted_sensitivity)
+        odds = rule.log_odds(cases.where(held))
+        answers[held] = [True if each >= rule.yes_from else False if each <= rule.no_up_to else None for each in odds]
+    return list(answers)
+
+
+def learn(cases: Sample, wanted_sensitivity: float | None) -> Rule:
+    """The simplest method that no richer one beats in cross-validation."""
+    method: Method = "thresholds"
+    odds = _held_out_odds(cases, method)
+    richer: tuple[Method, ...] = ("scores", "embeddings") if cases.vectors.size else ("scores",)
+    for other in richer:
+        others = _held_out_odds(cases, other)
+        if roc_auc_score(cases.labels, others) > roc_auc_score(cases.labels, odds) + _WORTHWHILE_AUC:
+            method, odds = other, others
+    rule = _fit(cases, method)
+    if method == "thresholds":
+        odds = rule.log_odds(cases)
+    no_up_to, yes_from = _band(odds, cases.labels, wanted_sensitivity)
+    if method != "thresholds":
+        return replace(rule, no_up_to=no_up_to, yes_from=yes_from)
+    slope = float(rule.score_weights[0])
+    if slope <= 0:  # The labels contradict the reader, so its own scale cannot carry thresholds.
+        weights = np.pad(rule.score_weights, (0, cases.scores.shape[1] - 1))
+        return replace(rule, method="scores", score_weights=weights, no_up_to=no_up_to, yes_from=yes_from)
+    return Rule(method, 0, np.ones(1), np.zeros(0), (no_up_to - rule.bias) / slope, (yes_from - rule.bias) / slope)
+
+
+def _folds(cases: Sample) -> Iterator[NDArray[np.bool_]]:
+    """Groups are dealt in turn, those with a yes first and those with only yes before them, to spread both labels."""
+
+    def kind(group: int) -> tuple[bool, bool]:
+        labels = cases.labels[cases.groups == group]
+        return not labels.all(), not labels.any()
+
+    dealt = sorted(np.random.default_rng(0).permutation(np.unique(cases.groups)), key=kind)
+    for fold in range(min(_FOLDS, len(dealt))):
+        yield np.isin(cases.groups, dealt[fold::_FOLDS])
+
+
+def _held_out_odds(cases: Sample, method: Method) -> Floats:
+    odds = np.zeros(len(cases.labels))
+    for held in _folds(cases):
+        odds[held] = _fit(cases.where(~held), method).log_odds(cases.where(held))
+    return odds
+
+
+def _fit(cases: Sample, method: Method) -> Rule:
+    """Yes and no weigh the same however rare either is, so log-odds of 0 is where balanced accuracy is best."""
+    scores = cases.scores[:, :1] if method == "thresholds" else cases.scores
+    vectors = cases.vectors if method == "embeddings" else cases.vectors[:, :0]
+    scale = np.concatenate([1 / scores.std(0).clip(min=0.1), np.full(vectors.shape[1], _EMBEDDING_SCALE)])
+    model = LogisticRegression(C=_INVERSE_PENALTY, class_weight="balanced", max_iter=1000)
+    model.fit(np.hstack([scores, vectors]) * scale, cases.labels)
+    score_weights, embedding_weights = np.split(model.coef_[0] * scale, [scores.shape[1]])
+    return Rule(method, float(model.intercept_[0]), score_weights, embedding_weights)
+
+
+def _band(odds: Floats, labels: NDArray[np.bool_], wanted_sensitivity: float | None) -> tuple[float, float]:
+    """The doubtful middle is unknown. It then reaches down until few enough true cases are answered no."""
+    doubt = np.abs(odds)
+    evenly = np.where(labels, 1 / labels.sum(), 1 / (~labels).sum())
+    limits = (np.quantile(doubt, _MOST_UNKNOWN, method="inverted_cdf", weights=each) for each in (None, evenly))
+    width = min(_WIDEST_BAND, *map(float, limits))
+    if wanted_sensitivity is None:
+        return -width, width
+    true = np.sort(odds[labels])
+    found = int((true >= width).sum())
+    may_miss = int(found * (1 - wanted_sensitivity) / wanted_sensitivity + 1e-9)
+    return -width if may_miss >= len(true) else min(-width, float(true[may_miss]) - _MARGIN), width
