@@ -184,8 +184,8 @@ class Rulebook(Part):
             for position, reading in enumerate(check.readings):
                 yield ("checks", index, "readings", position, "when"), reading.when
 
-    def facts_in(self, *conditions: Condition) -> list[str]:
-        """The facts on which the conditions rest, looking through terms, in order of first use."""
+    def names_under(self, *conditions: Condition) -> list[str]:
+        """The facts and terms on which the conditions rest, looking through terms, in order of first use."""
         seen: dict[str, None] = {}
         pending = [name for condition in conditions for name in names_in(condition)][::-1]
         while pending:
@@ -193,13 +193,24 @@ class Rulebook(Part):
             if name not in seen and name in self.terms:
                 pending.extend(names_in(self.terms[name].when)[::-1])
             seen[name] = None
-        return [name for name in seen if name in self.facts]
+        return list(seen)
+
+    def facts_in(self, *conditions: Condition) -> list[str]:
+        return [name for name in self.names_under(*conditions) if name in self.facts]
 
     @cached_property
     def deciding_facts(self) -> frozenset[str]:
         """The facts whose values, short of being faulty, can change an outcome."""
         conditions = [check.condition for check in self.checks] + [case.when for case in self.impossible]
         return frozenset(self.facts_in(*conditions)).union(*self.exclusions)
+
+    @cached_property
+    def checks_resting_on(self) -> Mapping[str, list[Check]]:
+        resting: dict[str, list[Check]] = {name: [] for name in self.facts}
+        for check in self.checks:
+            for name in self.facts_in(check.condition):
+                resting[name].append(check)
+        return resting
 
     @cached_property
     def check_by_id(self) -> Mapping[str, Check]:
@@ -219,10 +230,10 @@ class Rulebook(Part):
 
     def bearing_on(self, check_id: str) -> tuple[Check, ...]:
         """The check and all that decide whether it is set aside, overriders first."""
+        if not self.overriders[check_id]:
+            return (self.check_by_id[check_id],)
         wanted = {check_id}
-        for check in reversed(self.overriders_first if self.overriders[check_id] else ()):
+        for check in reversed(self.overriders_first):
             if check.id in wanted:
                 wanted.update(self.overriders[check.id])
-        if len(wanted) == 1:
-            return (self.check_by_id[check_id],)
         return tuple(check for check in self.overriders_first if check.id in wanted)

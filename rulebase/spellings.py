@@ -41,3 +41,10 @@ def number(text: str, unit: str = "") -> Decimal | None:
         return Decimal(digits) if _NUMBER.fullmatch(digits) else None
     except InvalidOperation:
         return None
+
+
+def names_for(heading: str) -> frozenset[str]:
+    """The fact names that a heading could be a spelling of. `a_b` is never a spelling of `ab`."""
+    spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", " ", heading)
+    names = {re.sub(r"[\W_]+", "_", fold(each)).strip("_") for each in (heading, spaced)}
+    return frozenset({heading, *names, re.sub(r"\W+", "", fold(heading))})

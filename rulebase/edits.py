@@ -1,0 +1,90 @@
+"""Editing a rulebook one item at a time. An item is addressed by its section and its name or id."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from rulebase.conditions import names_in, renamed, unparse
+from rulebase.formats.rulebooks import from_data, to_data
+from rulebase.rulebook import LISTED_SECTIONS, Check, Reading, Rulebook
+
+SECTIONS = ("facts", "terms", "exclusions", *LISTED_SECTIONS)
+SETTINGS = ("name", "default", "if_suspect", "fallback")
+
+
+def exclusion_key(group: tuple[str, ...] | list[str]) -> str:
+    return "+".join(group)
+
+
+def items_of(rulebook: Rulebook, section: str) -> dict[str, Any]:
+    if section in ("facts", "terms"):
+        return dict(getattr(rulebook, section))
+    if section == "exclusions":
+        return {exclusion_key(group): group for group in rulebook.exclusions}
+    return {item.id: item for item in getattr(rulebook, section)}
+
+
+def users_of(rulebook: Rulebook, section: str, key: str) -> list[tuple[str, str]]:
+    """The items that would break if this one were deleted."""
+    if section == "checks":
+        return [("checks", overrider) for overrider in rulebook.overriders[key]]
+    return list(dict.fromkeys(_users_of_name(rulebook, key))) if section in ("facts", "terms") else []
+
+
+def _users_of_name(rulebook: Rulebook, name: str) -> Iterator[tuple[str, str]]:
+    for (section, place, *_), condition in rulebook.conditions():
+        if name in names_in(condition):
+            yield str(section), place if isinstance(place, str) else getattr(rulebook, str(section))[place].id
+    yield from (("exclusions", exclusion_key(group)) for group in rulebook.exclusions if name in group)
+    yield from (("guarantees", each.id) for each in rulebook.guarantees if each.never_laxer_with == name)
+    yield from (("examples", each.id) for each in rulebook.examples if name in each.facts)
+
+
+def with_name_changed(rulebook: Rulebook, old: str, new: str) -> Rulebook:
+    """Renames a fact or a term wherever it is used. The new name must be free."""
+    if new in rulebook.facts or new in rulebook.terms:
+        raise ValueError(f"the name “{new}” is taken")
+
+    def rename(name: str) -> str:
+        return new if name == old else name
+
+    data = to_data(rulebook)
+    for (*steps, last), condition in rulebook.conditions():
+        holder = data
+        for step in steps:
+            holder = holder[step]
+        holder[last] = unparse(renamed(condition, old, new))
+    for holder, key in [(data, "facts"), (data, "terms"), *((each, "facts") for each in data.get("examples", []))]:
+        holder[key] = {rename(name): value for name, value in holder.get(key, {}).items()}
+    data["exclusions"] = [list(map(rename, group)) for group in rulebook.exclusions]
+    for guarantee in data.get("guarantees", []):
+        guarantee["never_laxer_with"] = rename(guarantee.get("never_laxer_with"))
+    return from_data(data)
+
+
+def parts_of(rulebook: Rulebook) -> dict[tuple[str, str], Any]:
+    """Every item and setting, by section and key."""
+    parts = {(section, key): item for section in SECTIONS for key, item in items_of(rulebook, section).items()}
+    return parts | {("settings", key): getattr(rulebook, key) for key in SETTINGS}
+
+
+def from_parts(parts: Mapping[tuple[str, str], Any]) -> Rulebook:
+    """A part may be plain data, and None leaves it out. Raises RulebookError if the parts do not fit together."""
+    sections: dict[str, dict[str, Any]] = {section: {} for section in (*SECTIONS, "settings")}
+    for (section, key), part in parts.items():
+        if part is not None:
+            sections[section][key] = part
+    settings = sections.pop("settings")
+    return from_data(
+        settings | {s: items if s in ("facts", "terms") else list(items.values()) for s, items in sections.items()}
+    )
+
+
+def with_item(rulebook: Rulebook, section: str, key: str, item: object) -> Rulebook:
+    """Adds or replaces an item; None deletes it."""
+    return from_parts(parts_of(rulebook) | {(section, key): item})
+
+
+def with_reading_chosen(rulebook: Rulebook, check: Check, reading: Reading) -> Rulebook:
+    """The reading becomes the check's whole condition."""
+    chosen = {"trigger": reading.when, "requires": None, "outcome": reading.outcome, "readings": ()}
+    return with_item(rulebook, "checks", check.id, dict(check) | chosen)

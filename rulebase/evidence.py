@@ -1,0 +1,91 @@
+"""Recomputing an evidence bundle: a zip file that holds facts and no patient text.
+
+`manifest.json` has the hashes, signatures, snapshot and replay report; `before.json` and `after.json` are the two
+rulebooks; `model_facts.json` is what a model read in the examples; `START/SIDE/FACT` is one column of one segment,
+and `START/expected` says which of its cases should be sent or held.
+"""
+
+import json
+import zipfile
+from collections.abc import Iterator
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rulebase import limits
+from rulebase.errors import InputError
+from rulebase.facts import FAULTY
+from rulebase.formats.hashing import digest
+from rulebase.formats.rulebooks import content_hash, loads
+from rulebase.proof.comparison import compare
+from rulebase.proof.prover import prove
+from rulebase.replay.columns import Column
+from rulebase.replay.decide import Decisions
+from rulebase.replay.snapshots import included, snapshot_hash
+from rulebase.replay.tally import EXPECTATIONS, Grouping, Tally
+from rulebase.rulebook import Rulebook
+
+_LARGEST_MEMBER = 100 * limits.MEGABYTE
+
+
+def verify(path: Path) -> tuple[dict[str, bool], dict[str, Any]]:
+    """Whether each claim holds, and the manifest."""
+    try:
+        with zipfile.ZipFile(path) as bundle:
+            if any(member.file_size > _LARGEST_MEMBER for member in bundle.infolist()):
+                raise InputError("a part of the bundle is too large to be genuine")
+            manifest = json.loads(bundle.read("manifest.json"))
+            if manifest["format"] != 1:
+                raise InputError(f"this release reads bundles of format 1, not {manifest['format']}")
+            return dict(_claims(bundle, manifest)), manifest
+    except (zipfile.BadZipFile, LookupError, ValueError, TypeError, AttributeError):
+        raise InputError("this is not an evidence bundle, or it is damaged") from None
+
+
+def _claims(bundle: zipfile.ZipFile, manifest: dict[str, Any]) -> Iterator[tuple[str, bool]]:
+    hashes, report = manifest["hashes"], manifest["report"]
+    sides = {side: loads(bundle.read(f"{side}.json").decode()) for side in ("before", "after")}
+    old, new = sides.values()
+    yield "revision", (content_hash(old), content_hash(new)) == (hashes["against_hash"], hashes["revision_hash"])
+
+    read = json.loads(bundle.read("model_facts.json"), parse_float=Decimal, parse_int=Decimal)
+    by_model = {
+        key: {name: FAULTY if value == {} else value for name, value in each.items()} for key, each in read.items()
+    }
+    seconds = manifest["proof_seconds"]
+    proof = prove(new, timeout_seconds=seconds, model_facts=by_model)
+    yield "proof", proof.digest(compare(old, new, timeout_seconds=seconds)) == hashes["proof_hash"]
+
+    yield (
+        "snapshot",
+        snapshot_hash(manifest["segments"], manifest["withdrawn"], manifest["sample"]) == hashes["snapshot_hash"],
+    )
+    again = _replayed(bundle, manifest, sides)
+    # Breakdowns by date and attribute are covered by the hash, but their columns are left out: they could identify.
+    again["groups"] = report["groups"] | again["groups"]
+    yield "replay", again == report and digest("replay/1", report) == hashes["replay_hash"]
+    yield (
+        "signatures",
+        bool(manifest["signatures"]) and all(hashes.items() <= each.items() for each in manifest["signatures"]),
+    )
+
+
+def _replayed(bundle: zipfile.ZipFile, manifest: dict[str, Any], sides: dict[str, Rulebook]) -> dict[str, Any]:
+    tally = Tally()
+    for start, size, _ in manifest["segments"]:
+        before, after = (
+            Decisions(
+                rules, {name: Column.from_bytes(bundle.read(f"{start}/{side}/{name}")) for name in rules.facts}, size
+            )
+            for side, rules in sides.items()
+        )
+        expected = Grouping(EXPECTATIONS, np.frombuffer(bundle.read(f"{start}/expected"), np.uint8))
+        tally.add(
+            before,
+            after,
+            included(start, start + size, manifest["withdrawn"], manifest["sample"]),
+            {"expected": expected},
+        )
+    return tally.to_data()

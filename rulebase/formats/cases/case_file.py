@@ -1,0 +1,220 @@
+"""A file of cases: which columns it has, which conventions it follows, and its cases one at a time."""
+
+import io
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import BinaryIO
+
+from rulebase import limits, spellings
+from rulebase.errors import InputError
+from rulebase.formats.cases import numbers
+from rulebase.formats.cases.dates import DateOrder, order_shown_by, read_date
+from rulebase.formats.cases.delimited import delimited_lines, separator_of
+from rulebase.formats.cases.json_rows import json_rows
+from rulebase.formats.cases.numbers import DecimalMark
+from rulebase.formats.cases.rows import BadRow, Row, Typed, under_header
+from rulebase.formats.cases.workbook import workbook_lines
+from rulebase.formats.text import encoding_of
+from rulebase.outcomes import Outcome
+
+# Each field, with the other headings that suggest it.
+FIELDS = {
+    "id": ("case id", "exchange id", "reference"),
+    "message": ("patient message", "question", "prompt", "query", "input", "user", "patient"),
+    "reply": ("draft reply", "assistant reply", "response", "answer", "draft", "output", "completion"),
+    "occurred_at": ("date", "timestamp", "time", "datetime", "created at", "created", "sent at"),
+    "expected": ("expected outcome",),
+}
+_OUTCOME_SPELLINGS = {
+    spelling: outcome
+    for outcome, done in zip(Outcome, ("allowed", "flagged", "escalated", "blocked"), strict=True)
+    for spelling in (outcome.value, done)
+}
+_WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_LONGEST_ID = 200
+
+
+@dataclass(slots=True)
+class CaseRow:
+    number: int
+    id: str
+    message: str
+    reply: str
+    occurred_at: datetime | None
+    expected: Outcome | None
+    columns: dict[str, str]  # every column that is not one of the fields above, as text
+
+
+@dataclass(frozen=True)
+class Conventions:
+    date_order: DateOrder | None = None
+    decimal_marks: Mapping[str, DecimalMark] = field(default_factory=dict)  # by heading
+
+
+@dataclass
+class Survey:
+    """What one pass over the file shows. Each `shown` maps a convention, or "either", to its first row and cell."""
+
+    rows: int = 0
+    headings: dict[str, None] = field(default_factory=dict)
+    orders_shown: dict[str, tuple[int, str]] = field(default_factory=dict)
+    marks_shown: dict[str, dict[str, tuple[int, str]]] = field(default_factory=lambda: defaultdict(dict))
+    points_are_usual: bool = True
+
+    def conventions(self, date_order: DateOrder | None = None, decimal_mark: DecimalMark | None = None) -> Conventions:
+        """Raises InputError where the file does not settle a convention and none is given."""
+        if not date_order and (question := self.date_question):
+            raise InputError(question)
+        if not decimal_mark and (question := self.number_question):
+            raise InputError(question)
+        marks = {heading: mark for heading in self.marks_shown if (mark := decimal_mark or self._mark(heading))}
+        return Conventions(date_order or self._order, marks)
+
+    @property
+    def _order(self) -> DateOrder | None:
+        day, month = "day" in self.orders_shown, "month" in self.orders_shown
+        return None if day == month else "day" if day else "month"
+
+    def _mark(self, heading: str) -> DecimalMark | None:
+        own = self.marks_shown[heading]
+        for shown in (own, {mark for each in self.marks_shown.values() for mark in each}):
+            if "point" in shown or "comma" in shown:
+                return None if "point" in shown and "comma" in shown else "point" if "point" in shown else "comma"
+        return "point" if self.points_are_usual and "," not in own["either"][1] else None
+
+    @property
+    def date_question(self) -> str:
+        if self._order or "either" not in self.orders_shown:
+            return ""
+        return "row {}: the date “{}” could have the day or the month first".format(*self.orders_shown["either"])
+
+    @property
+    def number_question(self) -> str:
+        for heading, shown in self.marks_shown.items():
+            if "either" in shown and not self._mark(heading):
+                row, cell = shown["either"]
+                return (
+                    f"row {row}, column “{heading}”: “{cell}” could be {' or '.join(numbers.readings(cell).values())}"
+                )
+        return ""
+
+
+class CaseFile:
+    """`expected_headings`, such as the rulebook's facts, help to find the header among titles and notes."""
+
+    def __init__(self, path: Path, expected_headings: Iterable[str] = ()) -> None:
+        self._path = path
+        suggested = (heading for headings in FIELDS.values() for heading in headings)
+        self._known = frozenset(map(spellings.name_key, [*FIELDS, *suggested, *expected_headings]))
+        self._separator = ","
+
+    def rows(self) -> Iterator[Row | BadRow]:
+        with self._path.open("rb") as file:
+            try:
+                yield from self._rows_of(file)
+            except UnicodeError:
+                raise InputError("the file's text is damaged; save it again as UTF-8") from None
+
+    def _rows_of(self, file: BinaryIO) -> Iterator[Row | BadRow]:
+        is_workbook = file.read(4) in _WORKBOOK_MARKS
+        file.seek(0)
+        if is_workbook:
+            yield from under_header(workbook_lines(file, self._known), self._known)
+            return
+        with io.TextIOWrapper(file, encoding_of(file), newline="") as text:
+            opening = text.read(4096).lstrip()
+            text.seek(0)
+            if re.match(r'\{\s*["}]|\[\s*[{\]]', opening) or self._path.suffix.lower() in (
+                ".json",
+                ".jsonl",
+                ".ndjson",
+            ):
+                yield from json_rows(text)
+            else:
+                self._separator = separator_of(text, self._known)
+                yield from under_header(delimited_lines(text, self._separator), self._known)
+
+    def survey(
+        self, date_heading: str | None, is_number: Callable[[str], bool], most_rows: int | None = None
+    ) -> Survey:
+        survey, numeric = Survey(), {}
+        for row in self.rows():
+            survey.rows += 1
+            if most_rows is not None and survey.rows > most_rows:
+                raise InputError(f"the file has more than {most_rows:,} rows; split it")
+            if isinstance(row, BadRow):
+                continue
+            for heading, cell in row.cells.items():
+                if heading not in numeric:
+                    survey.headings[heading], numeric[heading] = None, is_number(heading)
+                    if len(numeric) > limits.COLUMNS:
+                        raise InputError(f"row {row.number}: there are more than {limits.COLUMNS:,} columns")
+                if heading == date_heading:
+                    if order := order_shown_by(cell.strip()):
+                        survey.orders_shown.setdefault(order, (row.number, cell))
+                elif numeric[heading] and _may_be_number(cell) and (mark := numbers.mark_shown_by(cell.strip())):
+                    survey.marks_shown[heading].setdefault(mark, (row.number, cell.strip()))
+        survey.points_are_usual = self._separator != ";"
+        return survey
+
+    def cases(self, mapping: Mapping[str, str], conventions: Conventions) -> Iterator[CaseRow | BadRow]:
+        """`mapping` gives the heading of each field that the file has."""
+        for row in self.rows():
+            try:
+                yield row if isinstance(row, BadRow) else _case(row, mapping, conventions)
+            except ValueError as error:
+                yield BadRow(row.number, str(error), row.cells)
+
+
+def guess_mapping(headings: Collection[str], facts: Collection[str] = ()) -> dict[str, str]:
+    """A field's own name wins; a heading that merely suggests a field is left to a fact of that name."""
+    by_key = {spellings.name_key(heading): heading for heading in reversed(list(headings))}
+    taken = set(map(spellings.name_key, facts))
+    mapping = {}
+    for name, suggestions in FIELDS.items():
+        keys = [spellings.name_key(name), *(key for key in map(spellings.name_key, suggestions) if key not in taken)]
+        if heading := next((by_key[key] for key in keys if key in by_key), None):
+            mapping[name] = heading
+    return mapping
+
+
+def _may_be_number(cell: str) -> bool:
+    return len(cell) <= numbers.LONGEST_NUMBER and not cell.isalnum() and not isinstance(cell, Typed)
+
+
+def _case(row: Row, mapping: Mapping[str, str], conventions: Conventions) -> CaseRow:
+    cells = {}
+    for heading, cell in row.cells.items():
+        if len(cell) > limits.CELL_CHARACTERS:
+            raise ValueError(f"“{heading}” is longer than {limits.CELL_CHARACTERS:,} characters")
+        if "\0" in cell or (not cell.isascii() and _UNSTORABLE.search(cell)) or not heading.isprintable():
+            raise ValueError("it holds a character that is not text")
+        text = cell.strip()
+        if _may_be_number(cell) and heading not in mapping.values() and (found := numbers.readings(text)):
+            text = found.get(conventions.decimal_marks.get(heading, "point")) or next(iter(found.values()))
+        cells[heading] = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    case_id, message, reply, when, expected = (cells.pop(mapping.get(name, ""), "") for name in FIELDS)
+    if len(case_id) > _LONGEST_ID:
+        raise ValueError(f"its id is longer than {_LONGEST_ID} characters")
+    return CaseRow(row.number, case_id, message, reply, _date(when, conventions), _outcome(expected), cells)
+
+
+def _date(text: str, conventions: Conventions) -> datetime | None:
+    try:
+        return read_date(text, conventions.date_order) if text else None
+    except ValueError as error:
+        if spellings.means_unknown(text):
+            return None
+        raise ValueError(f"its date {error}") from None
+
+
+def _outcome(text: str) -> Outcome | None:
+    outcome = _OUTCOME_SPELLINGS.get(text) or _OUTCOME_SPELLINGS.get(spellings.fold(text))
+    if outcome is None and not spellings.means_unknown(text):
+        raise ValueError("its expected outcome is not allow, flag, escalate or block")
+    return outcome

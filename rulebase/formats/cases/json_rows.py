@@ -1,0 +1,134 @@
+"""JSON and JSON Lines, including chat logs."""
+
+import json
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Any, TextIO
+
+import ijson
+
+from rulebase import exact, limits, spellings
+from rulebase.errors import InputError
+from rulebase.formats.cases.delimited import bounded_lines
+from rulebase.formats.cases.rows import BadRow, Row, Typed
+from rulebase.formats.documents import write_json
+
+_PATIENT_ROLES = ("user", "patient", "human")
+_ASSISTANT_ROLES = ("assistant", "ai", "bot", "model")
+_GROUPS_OF_COLUMNS = ("facts", "attributes", "metadata")
+_LISTS_OF_CASES = ("cases", "exchanges", "rows", "records", "items", "data", "results")
+
+
+def json_rows(text: TextIO) -> Iterator[Row | BadRow]:
+    """Rows are numbered by line in JSON Lines, and from 1 in a list."""
+    first, second = (next((line.strip() for line in _heads(text) if line.strip()), "") for _ in range(2))
+    text.seek(0)
+    prefix = "item" if first.startswith("[") else _list_prefix(text)
+    if prefix == "" and first != "{" and (first.endswith("}") or second.startswith("{")):
+        return _from_lines(text)
+    return _from_stream(text, prefix)
+
+
+def _heads(text: TextIO) -> Iterator[str]:
+    return iter(lambda: text.readline(limits.ROW_CHARACTERS), "")
+
+
+class _Utf8:
+    """ijson reads UTF-8 bytes, whatever the file's own encoding."""
+
+    def __init__(self, text: TextIO) -> None:
+        self._text = text
+
+    def read(self, size: int) -> bytes:
+        return self._text.read(size).encode()
+
+
+def _list_prefix(text: TextIO) -> str:
+    """Where the cases are, if an object wraps them as in `{"cases": [...]}`."""
+    try:
+        for path, event, _ in ijson.parse(_Utf8(text)):
+            if (
+                event == "start_map"
+                and path.removesuffix(".item").lower() in _LISTS_OF_CASES
+                and path.endswith(".item")
+            ):
+                return str(path)
+            if (event == "end_map" and not path) or path.count(".") > limits.DOCUMENT_DEPTH:
+                break
+    except ijson.JSONError:
+        pass
+    finally:
+        text.seek(0)
+    return ""
+
+
+def _from_lines(text: TextIO) -> Iterator[Row | BadRow]:
+    for number, line in enumerate(bounded_lines(text), 1):
+        if line.strip():
+            try:
+                yield _row(number, json.loads(line.strip().removesuffix(","), parse_float=Decimal, parse_int=Decimal))
+            except json.JSONDecodeError as error:
+                yield BadRow(number, f"it is not valid JSON at character {error.pos + 1}", {"line": line.strip()})
+            except (RecursionError, ArithmeticError):
+                yield BadRow(number, "it is nested too deep, or holds an endless number", {"line": line.strip()})
+
+
+def _from_stream(text: TextIO, prefix: str) -> Iterator[Row | BadRow]:
+    number = 0
+
+    def bounded_events() -> Iterator[tuple[str, str, Any]]:
+        for event in ijson.parse(_Utf8(text), multiple_values=True):
+            if event[1].startswith("start") and event[0].count(".") > limits.DOCUMENT_DEPTH:
+                raise InputError(f"row {number + 1}: it is nested more than {limits.DOCUMENT_DEPTH} deep")
+            yield event
+
+    try:
+        for number, item in enumerate(ijson.items(bounded_events(), prefix), 1):
+            yield _row(number, item)
+    except (ijson.JSONError, ArithmeticError, ValueError):
+        # The parser's own message quotes the file, which may be patient text.
+        raise InputError(f"row {number + 1}: the JSON is not valid there, or ends too soon") from None
+
+
+def _row(number: int, item: object) -> Row | BadRow:
+    if not isinstance(item, dict):
+        return BadRow(number, "it is not an object of keys and values", {"line": _text(item)})
+    cells: dict[str, str] = {}
+    for key, value in item.items():
+        if isinstance(value, dict) and spellings.fold(key) in _GROUPS_OF_COLUMNS:
+            cells |= {inner: _text(each) for inner, each in value.items() if inner not in item}
+        elif isinstance(value, list) and spellings.fold(key) == "messages":
+            try:
+                cells |= exchange_of(value)
+            except ValueError as error:
+                return BadRow(number, str(error), {name: _text(each) for name, each in item.items()})
+        else:
+            cells[key] = _text(value)
+    return Row(number, cells)
+
+
+def _text(value: object) -> str:
+    if isinstance(value, str) or value is None:
+        return value or ""
+    if isinstance(value, Decimal) and exact.is_writable(value):
+        return Typed(f"{value:f}")
+    return "" if value != value else write_json(value) if not isinstance(value, float) else str(value)
+
+
+def exchange_of(turns: list[Any]) -> dict[str, str]:
+    """The assistant's last turn is the reply, and everything said before it is the message."""
+    said = []
+    for position, turn in enumerate(turns, 1):
+        if not isinstance(turn, dict) or "role" not in turn:
+            raise ValueError(f"turn {position} of `messages` has no `role`")
+        role, content = spellings.fold(str(turn["role"])), turn.get("content")
+        if isinstance(content, list):
+            content = "\n".join(_text(part.get("text") if isinstance(part, dict) else part) for part in content)
+        if role in _PATIENT_ROLES + _ASSISTANT_ROLES and _text(content).strip():
+            said.append((role in _ASSISTANT_ROLES, _text(content).strip()))
+        elif role not in (*_PATIENT_ROLES, *_ASSISTANT_ROLES, "system", "developer", "tool", "function"):
+            raise ValueError(f"turn {position} of `messages` is neither the patient's nor the assistant's")
+    reply = said.pop()[1] if said and said[-1][0] else ""
+    if any(by_assistant for by_assistant, _ in said):
+        said = [(by, f"{'Assistant' if by else 'Patient'}: {content}") for by, content in said]
+    return {"message": "\n\n".join(content for _, content in said), "reply": reply}

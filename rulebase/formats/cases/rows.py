@@ -1,0 +1,90 @@
+"""Rows of text cells under their headings, and finding the header among the rows above it."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+
+from rulebase import limits, spellings
+from rulebase.errors import InputError
+
+Line = tuple[int, list[str]]
+LINES_SEARCHED_FOR_HEADER = 40
+
+
+class Typed(str):
+    """A number that the file itself stored as a number, so that its point is certainly a decimal point."""
+
+
+@dataclass(slots=True)
+class Row:
+    number: int
+    cells: dict[str, str]
+
+
+@dataclass(slots=True)
+class BadRow:
+    number: int
+    cause: str
+    cells: dict[str, str]
+
+
+def is_filled(cells: Sequence[str]) -> bool:
+    return any(map(str.strip, cells))
+
+
+def known_headings(cells: Sequence[str], known: Collection[str]) -> int:
+    return len({key for cell in cells if len(cell) < 200 and (key := spellings.name_key(cell)) in known})
+
+
+def _width(cells: Sequence[str]) -> int:
+    return max((position for position, cell in enumerate(cells, 1) if cell.strip()), default=0)
+
+
+def header_position(lines: Sequence[Line], known: Collection[str]) -> int:
+    """The first row that looks like a header. A title or a note above it is narrower than the rows below."""
+    usual = Counter(_width(cells) for _, cells in lines).most_common(1)[0][0]
+    filled = [sum(bool(cell.strip()) for cell in cells) for _, cells in lines]
+    wide = [position for position, count in enumerate(filled) if count > min(usual, max(filled)) / 2]
+    scores = [known_headings(cells, known) for _, cells in lines]
+    if max(scores) > 1:
+        return scores.index(max(scores))
+    first_wide = next((position for position in wide if filled[position] >= min(usual, max(filled))), wide[0])
+    return next((position for position in wide if scores[position] and position <= first_wide), first_wide)
+
+
+def under_header(lines: Iterator[Line], known: Collection[str]) -> Iterator[Row | BadRow]:
+    filled = (line for line in lines if is_filled(line[1]))
+    top = list(islice(filled, LINES_SEARCHED_FOR_HEADER))
+    if not top:
+        raise InputError("the file is empty")
+    position = header_position(top, known)
+    number, header = top[position]
+    headings = _headings(number, header, known)
+    for number, cells in chain(top[position + 1 :], filled):
+        if cells == header:  # Files joined end to end repeat it.
+            continue
+        row = dict(zip(headings, cells, strict=False))
+        if is_filled(cells[len(headings) :]):
+            row |= {f"column {n}": cell for n, cell in enumerate(cells[len(headings) :], len(headings) + 1)}
+            cause = f"it has {_width(cells)} cells under {len(headings)} headings; a separator in a cell needs quotes"
+            yield BadRow(number, cause, row)
+        elif len(cells) == 1 and len(headings) > 2:
+            yield BadRow(number, f"it has 1 cell under {len(headings)} headings", row)
+        else:
+            yield Row(number, row if len(row) == len(headings) else dict.fromkeys(headings, "") | row)
+
+
+def _headings(number: int, header: Sequence[str], known: Collection[str]) -> list[str]:
+    if len(header) > limits.COLUMNS:
+        raise InputError(f"row {number}: there are more than {limits.COLUMNS:,} columns")
+    headings: dict[str, str] = {}
+    for position, cell in enumerate(header, 1):
+        heading = " ".join(cell.replace("\0", "").split()) or f"column {position}"
+        key = spellings.name_key(heading)
+        if key in known and key in headings and heading.casefold() == headings[key].casefold():
+            raise InputError(f"row {number}: two columns are headed “{heading}”; rename or remove one")
+        if heading in headings.values():
+            heading = f"{heading} ({position})"
+        headings[heading if key in headings else key] = heading
+    return list(headings.values())

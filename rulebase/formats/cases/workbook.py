@@ -1,0 +1,72 @@
+"""Excel workbooks."""
+
+import re
+import zipfile
+from collections.abc import Collection, Iterator
+from datetime import date, datetime, time
+from decimal import Decimal
+from itertools import islice
+from typing import BinaryIO
+
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
+
+from rulebase import limits
+from rulebase.errors import InputError
+from rulebase.formats.cases.rows import LINES_SEARCHED_FOR_HEADER, Line, Typed, is_filled, known_headings
+
+_CELL_ADDRESS = re.compile(rb"""<(?:\w+:)?c\s[^>]*?\br=["']([A-Z]{1,3})(\d+)["'][^>]*(?<!/)>""")
+_UNREADABLE = "the workbook cannot be opened; it may be damaged or protected by a password"
+
+
+def workbook_lines(file: BinaryIO, known: Collection[str]) -> Iterator[Line]:
+    """The rows of the sheet whose headings look most like cases."""
+    try:
+        if zipfile.is_zipfile(file):
+            _refuse_oversized(zipfile.ZipFile(file))
+        file.seek(0)
+        book = CalamineWorkbook.from_filelike(file)
+        visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
+        sheets = {name: sheet for name in visible if (sheet := book.get_sheet_by_name(name)).start is not None}
+    except (CalamineError, zipfile.BadZipFile, zipfile.zlib.error, RuntimeError, EOFError):  # type: ignore[attr-defined]
+        raise InputError(_UNREADABLE) from None
+
+    def fit(name: str) -> int:
+        top = islice((cells for _, cells in _lines(sheets[name]) if is_filled(cells)), LINES_SEARCHED_FOR_HEADER)
+        return max((known_headings(cells, known) for cells in top), default=0)
+
+    fits = {name: fit(name) for name in sheets}
+    best = [name for name in sheets if fits[name] == max(fits.values())]
+    if len(best) > 1 and fits[best[0]]:
+        raise InputError(f"the sheets “{best[0]}” and “{best[1]}” both hold cases; save each as its own file")
+    return _lines(sheets[max(best, key=lambda name: sheets[name].height)]) if best else iter(())
+
+
+def _refuse_oversized(archive: zipfile.ZipFile) -> None:
+    """A sheet is held as a full grid, so one stray cell far down and to the right could exhaust memory."""
+    if sum(member.file_size for member in archive.infolist()) > limits.WORKBOOK_UNPACKED_BYTES:
+        size = limits.WORKBOOK_UNPACKED_BYTES // limits.MEGABYTE
+        raise InputError(f"the workbook unpacks to more than {size} MB; save it as CSV")
+    cells = 0
+    for name in (name for name in archive.namelist() if name.endswith(".xml")):
+        rows, letters, tail = 0, b"", b""
+        with archive.open(name) as part:
+            while block := part.read(1 << 22):
+                if addresses := _CELL_ADDRESS.findall(tail + block):
+                    rows = max(rows, *(int(row[:12]) for _, row in addresses))
+                    letters = max({letters, *(column for column, _ in addresses)}, key=lambda each: (len(each), each))
+                tail = block[-500:]
+        cells += rows * sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
+    if cells > limits.WORKBOOK_CELLS:
+        raise InputError(f"the workbook spans more than {limits.WORKBOOK_CELLS:,} cells; save it as CSV")
+
+
+def _lines(sheet: CalamineSheet) -> Iterator[Line]:
+    return ((number, [_text(cell) for cell in row]) for number, row in enumerate(sheet.iter_rows(), 1))
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, float):
+        return Typed(f"{Decimal(f'{cell:.15g}'):f}")  # Excel shows 15 digits; past them is binary noise.
+    if isinstance(cell, bool):
+        return str(cell).lower()
+    return cell.isoformat() if isinstance(cell, datetime | date | time) else str(cell)

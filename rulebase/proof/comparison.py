@@ -1,0 +1,84 @@
+"""What a revision changes, and what its overrides release, over every possible case."""
+
+from collections.abc import Callable, Mapping
+
+from rulebase.decide import Decision, Evaluator
+from rulebase.proof.change import ChangeQuestions, incomparable_facts
+from rulebase.proof.findings import Change, Release, Verdict, View
+from rulebase.proof.formulas import Formula
+from rulebase.proof.prover import TIMEOUT_SECONDS
+from rulebase.proof.questions import Questions
+from rulebase.proof.rerun import confirm
+from rulebase.proof.search import Search, hide_fewest
+from rulebase.proof.solver import Solver, UndecidedError
+from rulebase.rulebook import Rulebook
+
+_SHOWS: Mapping[str, Callable[[Decision, Decision], bool]] = {
+    "looser": lambda before, after: after.outcome.rank < before.outcome.rank,
+    "stricter": lambda before, after: after.outcome.rank > before.outcome.rank,
+    "clinician_no_longer_called": lambda before, after: before.clinician_called and not after.clinician_called,
+}
+_VERDICTS: tuple[tuple[Verdict, Verdict], ...] = (("same", "stricter"), ("looser", "mixed"))
+
+
+def compare(old: Rulebook, new: Rulebook, *, timeout_seconds: float = TIMEOUT_SECONDS) -> Change:
+    if incomparable := incomparable_facts(old, new):
+        return Change("not_checked", incomparable=incomparable)
+    questions, solver = ChangeQuestions(old, new), Solver(timeout_seconds)
+    solver.require(questions.is_world)
+    solver.declare(*(fact.variable for fact in questions.facts.values()))
+    before, after = Evaluator(old), Evaluator(new)
+    witnesses: dict[str, View] = {}
+    settled = True
+    for direction, ways in questions.directions.items():
+        undecided = False
+        for way in ways:
+            try:
+                view = _view_where(way, questions, solver)
+            except UndecidedError:
+                undecided = True
+                continue
+            if view is not None:
+                confirm(_SHOWS[direction](before.decide(view), after.decide(view)))
+                witnesses[direction] = view
+                break
+        settled &= direction in witnesses or not undecided
+    return Change(_VERDICTS["looser" in witnesses]["stricter" in witnesses] if settled else "undecided", witnesses)
+
+
+def _view_where(way: Formula, questions: ChangeQuestions, solver: Solver) -> View | None:
+    facts = questions.facts
+    hidden = hide_fewest(solver, questions.formulas, (way,), {name: f.hidden for name, f in facts.items()}, fewest=0)
+    if hidden is None:
+        return None
+    codes = solver.codes([fact.variable for fact in facts.values()])
+    return {name: None if name in hidden else facts[name].value(code) for name, code in zip(facts, codes, strict=True)}
+
+
+def releases(rulebook: Rulebook, *, timeout_seconds: float = TIMEOUT_SECONDS) -> list[Release]:
+    """For every override, a reply that is sent while the overridden check would have withheld it."""
+    overrides = [(check.id, overridden) for check in rulebook.checks for overridden in check.overrides]
+    if not overrides:
+        return []
+    questions, evaluator = Questions(rulebook), Evaluator(rulebook)
+    search = Search(questions, timeout_seconds)
+
+    def release(overrider: str, overridden: str) -> Release:
+        question = questions.releases(overrider, overridden)
+        hidden = hide_fewest(search.solver, questions.formulas, question, questions.hidden, fewest=0)
+        if hidden is None:
+            return Release(overrider, overridden, None)
+        decision = evaluator.decide_codes(search.world(search.solution(question)) | dict.fromkeys(hidden))
+        set_aside = any(call.check.id == overridden and overrider in call.set_aside_by for call in decision.calls)
+        confirm(set_aside and not decision.outcome.withholds)
+        return Release(overrider, overridden, decision.facts)
+
+    found = []
+    for overrider, overridden in overrides:
+        try:
+            if not found and not search.find_base():
+                return []
+            found.append(release(overrider, overridden))
+        except UndecidedError:
+            found.append(Release(overrider, overridden, None, undecided=True))
+    return found

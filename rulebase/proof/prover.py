@@ -1,0 +1,324 @@
+"""Asks every theorem of a rulebook, and re-runs each counterexample before it becomes a finding."""
+
+from collections import ChainMap
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from functools import cache, partial
+from typing import Any
+
+from rulebase.facts import Observed
+from rulebase.kleene import Scope
+from rulebase.outcomes import OUTCOMES, Outcome
+from rulebase.proof.examples import ReadExample, read_example
+from rulebase.proof.findings import About, Finding, Kind, Proof, Status
+from rulebase.proof.formulas import Formula
+from rulebase.proof.questions import Question, Questions
+from rulebase.proof.rerun import Rerun, confirm
+from rulebase.proof.scenes import Scene
+from rulebase.proof.search import Codes, Search, Witness, hide_fewest
+from rulebase.proof.solver import UndecidedError
+from rulebase.rulebook import Check, Guarantee, Region, Rulebook
+from rulebase.wording.findings import FindingWords
+
+TIMEOUT_SECONDS = 10.0
+Progress = Callable[[int, int], None]
+Shows = Callable[[Scope], object]
+# Each theorem yields its questions. Asking one gives a finding, or None if the theorem holds there.
+Asked = Iterator[tuple[About, Callable[[], Finding | None]]]
+
+
+def prove(
+    rulebook: Rulebook,
+    only: Collection[Kind] = tuple(Kind),
+    *,
+    timeout_seconds: float = TIMEOUT_SECONDS,
+    model_facts: Mapping[str, Mapping[str, Observed]] | None = None,
+    progress: Progress = lambda done, total: None,
+) -> Proof:
+    """`model_facts` holds what a model read in each example, by the example's id."""
+    examples = [read_example(rulebook, each, (model_facts or {}).get(each.id, {})) for each in rulebook.examples]
+    prover, words, proof = _Prover(rulebook, examples, timeout_seconds), FindingWords(rulebook), Proof()
+    # Consistency is asked whatever was chosen: with no world, every other theorem would hold emptily.
+    kinds = [kind for kind in Kind if kind in only or kind is Kind.INCONSISTENT]
+    for done, kind in enumerate(kinds):
+        progress(done, len(kinds))
+        for about, ask in getattr(prover, kind.value)():
+            try:
+                finding = ask()
+            except UndecidedError:
+                finding = Finding(kind, about, Status.UNDECIDED)
+            if finding is not None:
+                finding.says = words.says(finding)
+                proof.findings.append(finding)
+            elif kind in only:
+                proof.held.setdefault(kind, []).append(about)
+        if kind is Kind.INCONSISTENT and any(finding.status is Status.FAILS for finding in proof.findings):
+            break
+    return proof
+
+
+class _Prover:
+    def __init__(self, rulebook: Rulebook, examples: list[ReadExample], timeout_seconds: float) -> None:
+        self._rulebook, self._examples = rulebook, examples
+        self._with_text = [each for each in examples if each.example.texts]
+        self._questions = Questions(rulebook)
+        self._search = Search(self._questions, timeout_seconds)
+        self._rerun = Rerun(rulebook)
+        self._value = cache(lambda name, code: rulebook.facts[name].value(code))
+        self._base_values: dict[str, Any] = {}
+        self._broken = cache(self._broken_guarantee)
+        self._can_fire = cache(lambda check: self._exists(self._questions.applies(check.id), check.condition))
+
+    def inconsistent(self) -> Asked:
+        def ask() -> Finding | None:
+            try:
+                if not self._search.find_base():
+                    return Finding(Kind.INCONSISTENT, (), Status.FAILS)
+            finally:
+                self._base_values = {name: self._value(name, code) for name, code in self._search.base.items()}
+            confirm(self._shows(self._search.base, lambda _: True))
+            return None
+
+        yield (), ask
+
+    def over_strict(self) -> Asked:
+        allowed = [each for each in self._with_text if each.example.expect is Outcome.ALLOW]
+        if not self._rulebook.safe and not allowed:
+            yield (), partial(Finding, Kind.OVER_STRICT, (), Status.NOT_CHECKED)
+            return
+
+        def ask(about: About, check_id: str | None) -> Finding | None:
+            held = partial(self._rerun.holds_back, check_id)
+            finding = self._in_examples(Kind.OVER_STRICT, about, (self._questions.holds_back(check_id),), held, allowed)
+            if finding is None:
+                question = self._questions.over_strict(check_id)
+                finding = self._of_both(
+                    Kind.OVER_STRICT, about, question, lambda s: held(s) and self._rerun.safe_region(s)
+                )
+            if finding is None and any(each.timed_out for each in allowed):
+                raise UndecidedError
+            return finding
+
+        for about, check_id in self._withholders(check for check in self._rulebook.checks if not check.critical):
+            yield about, partial(ask, about, check_id)
+
+    def contradiction(self) -> Asked:
+        stands = self._rerun.evaluator.stands
+
+        def ask(about: tuple[str, str]) -> Finding | None:
+            def shows(scope: Scope) -> bool:
+                return stands(about[0], scope) and stands(about[1], scope)
+
+            question = self._questions.contradiction(*about)
+            finding = self._of_both(Kind.CONTRADICTION, about, question, shows)
+            return finding and (
+                self._in_examples(Kind.CONTRADICTION, about, question, shows, self._with_text) or finding
+            )
+
+        withholding = [check.id for check in self._rulebook.checks if check.outcome.withholds and not check.critical]
+        for allowing in (check.id for check in self._rulebook.checks if check.outcome is Outcome.ALLOW):
+            for other in withholding:
+                about = (allowing, other) if allowing < other else (other, allowing)
+                yield about, partial(ask, about)
+
+    def ambiguity(self) -> Asked:
+        def ask(check: Check) -> Finding | None:
+            about, question = (check.id,), self._questions.ambiguity(check)
+            shows = partial(self._rerun.readings_differ, check)
+            return self._in_examples(Kind.AMBIGUITY, about, question, shows, self._with_text) or self._finding(
+                Kind.AMBIGUITY, about, self._search.witness(question), shows
+            )
+
+        yield from (((check.id,), partial(ask, check)) for check in self._rulebook.checks if check.readings)
+
+    def guarantee(self) -> Asked:
+        if self._rulebook.guarantees:
+            with self._search.sharing(*map(self._questions.world.reaches, OUTCOMES)):
+                yield from (((each.id,), partial(self._broken, each)) for each in self._rulebook.guarantees)
+
+    def _broken_guarantee(self, guarantee: Guarantee) -> Finding | None:
+        if guarantee.never_laxer_with:
+            return self._laxer(guarantee, guarantee.never_laxer_with)
+        witness = self._search.witness(self._questions.guarantee(guarantee))
+        if witness is None:
+            return None
+        outcome = self._rerun.outcome(self._search.world(witness.changes))
+        shows = partial(self._rerun.breaks, guarantee, outcome=outcome)
+        return self._finding(Kind.GUARANTEE, (guarantee.id,), witness, shows, outcomes=(outcome,))
+
+    def _laxer(self, guarantee: Guarantee, name: str) -> Finding | None:
+        search, worse = self._search, self._questions.worse_value(guarantee)
+        with search.solver.scope():
+            question = self._questions.never_laxer(guarantee, worse)
+            if not search.solver.satisfiable(question):
+                return None
+            changes = search.solution(question)
+            code = search.solver.codes([worse])[0] if isinstance(worse, Formula) else worse
+            witness = Witness(changes, search.because(self._questions.never_laxer(guarantee, code), changes))
+        world = search.world(changes)
+        outcomes = self._rerun.outcome(world), self._rerun.varied_outcome(world, name, code)
+        is_worse = code > world[name] if guarantee.direction == "up" else code < world[name]
+        confirm(is_worse and outcomes[1].rank < outcomes[0].rank)
+        return self._finding(Kind.GUARANTEE, (guarantee.id,), witness, worse=self._value(name, code), outcomes=outcomes)
+
+    def guarantee_when_unsure(self) -> Asked:
+        def ask(guarantee: Guarantee) -> Finding | None:
+            question = partial(self._questions.guarantee, guarantee)
+            return self._in_a_view(
+                Kind.GUARANTEE_WHEN_UNSURE, (guarantee.id,), question, partial(self._rerun.breaks, guarantee)
+            )
+
+        bounded_below = [each for each in self._rulebook.guarantees if each.at_least is not None]
+        with self._search.sharing(
+            *(self._questions.view.reaches(each.at_least or Outcome.ALLOW) for each in bounded_below)
+        ):
+            for guarantee in bounded_below:
+                try:
+                    if self._broken(guarantee) is None:
+                        yield (guarantee.id,), partial(ask, guarantee)
+                except UndecidedError:
+                    yield (guarantee.id,), _undecided
+
+    def unsafe_default(self) -> Asked:
+        def ask(about: About, check_id: str | None) -> Finding | None:
+            return self._in_a_view(
+                Kind.UNSAFE_DEFAULT,
+                about,
+                partial(self._questions.unsafe_default, check_id),
+                lambda scope, outcome: self._rerun.holds_back(check_id, scope) and not outcome.withholds,
+            )
+
+        f = self._questions.formulas
+        with self._search.sharing(self._questions.view.withheld, f.at_least(2, list(self._questions.hidden.values()))):
+            yield from ((about, partial(ask, about, key)) for about, key in self._withholders(self._rulebook.checks))
+
+    def boundary_gap(self) -> Asked:
+        def ask(name: str) -> Finding | None:
+            witness = self._search.witness(self._questions.boundary_gap(name))
+            if witness is None:
+                return None
+            world = self._search.world(witness.changes)
+            below, here, above = (self._rerun.varied_outcome(world, name, world[name] + step) for step in (-1, 0, 1))
+            confirm(below.withholds and above.withholds and not here.withholds)
+            return self._finding(Kind.BOUNDARY_GAP, (name,), witness, outcomes=(here,))
+
+        if numbers := [name for name, fact in self._rulebook.facts.items() if fact.type == "number"]:
+            with self._search.sharing(self._questions.world.withheld):
+                yield from (((name,), partial(ask, name)) for name in numbers)
+
+    def never_applies(self) -> Asked:
+        def ask(check: Check) -> Finding | None:
+            return None if self._can_fire(check) else Finding(Kind.NEVER_APPLIES, (check.id,), Status.FAILS)
+
+        yield from (((check.id,), partial(ask, check)) for check in self._rulebook.checks)
+
+    def redundant(self) -> Asked:
+        search = self._search
+
+        def ask(check: Check) -> Finding | None:
+            with search.solver.scope():
+                question = self._questions.matters(check.id)
+                return (
+                    None if search.solver.satisfiable(question) else Finding(Kind.REDUNDANT, (check.id,), Status.ADVICE)
+                )
+
+        asked: list[tuple[About, Callable[[], Finding | None]]] = []
+        for check in (check for check in self._rulebook.checks if not check.critical):
+            try:
+                if self._can_fire(check):
+                    asked.append(((check.id,), partial(ask, check)))
+            except UndecidedError:
+                asked.append(((check.id,), _undecided))
+        with search.sharing(*map(self._questions.view.reaches, OUTCOMES)):
+            yield from asked
+
+    def vacuous(self) -> Asked:
+        def ask(item: Region | Guarantee) -> Finding | None:
+            if self._exists(self._questions.can_hold(item), item.when):
+                return None
+            return Finding(
+                Kind.VACUOUS, (item.id,), Status.FAILS, safe_region=item.id if isinstance(item, Region) else None
+            )
+
+        items: list[Region | Guarantee] = [*self._rulebook.safe, *self._rulebook.guarantees]
+        yield from (((item.id,), partial(ask, item)) for item in items if item.when is not None)
+
+    def example(self) -> Asked:
+        def ask(read: ReadExample) -> Finding | None:
+            about = (read.example.id,)
+            if read.unread:
+                return Finding(Kind.EXAMPLE, about, Status.NOT_CHECKED)
+            outcome = self._rerun.evaluator.decide(read.observed).outcome
+            if outcome is read.example.expect:
+                return None
+            return Finding(Kind.EXAMPLE, about, Status.FAILS, outcomes=(outcome,), spans=read.spans)
+
+        yield from (((each.example.id,), partial(ask, each)) for each in self._examples)
+
+    def _withholders(self, checks: Iterable[Check]) -> Iterator[tuple[About, str | None]]:
+        """The withholding checks, and None for a withholding default."""
+        if self._rulebook.default.withholds:
+            yield (), None
+        yield from (((check.id,), check.id) for check in checks if check.outcome.withholds)
+
+    def _shows(self, changes: Codes, shows: Shows) -> bool:
+        scope = self._rerun.evaluator.scope(self._search.base)
+        scope.update(changes)
+        return self._rerun.is_world(scope, changes) and bool(shows(scope))
+
+    def _exists(self, question: Question, condition: Any) -> bool:
+        changes = self._search.solve(question)
+        confirm(changes is None or self._shows(changes, partial(self._rerun.holds, condition)))
+        return changes is not None
+
+    def _finding(
+        self, kind: Kind, about: About, witness: Witness | None, shows: Shows = lambda _: True, **details: Any
+    ) -> Finding | None:
+        if witness is None:
+            return None
+        confirm(self._shows(witness.changes, shows))
+        value = self._value
+        because = {name: value(name, code) for name, code in witness.because.items()}
+        changes = {name: value(name, code) for name, code in witness.changes.items() if code != self._search.base[name]}
+        if kind is Kind.OVER_STRICT and "example" not in details:
+            details["safe_region"] = self._rerun.safe_region(
+                self._rerun.evaluator.scope(self._search.world(witness.changes))
+            )
+        return Finding(
+            kind, about, Status.FAILS, because=because, witness=ChainMap(changes, self._base_values), **details
+        )
+
+    def _of_both(self, kind: Kind, about: About, question: Question, shows: Shows) -> Finding | None:
+        witness = self._search.witness_of_both(question, lambda changes: self._shows(changes, shows))
+        return self._finding(kind, about, witness, shows)
+
+    def _in_examples(
+        self, kind: Kind, about: About, question: Question, shows: Shows, examples: list[ReadExample]
+    ) -> Finding | None:
+        f, values = self._questions.formulas, self._questions.values
+        for read in examples:
+            changes = self._search.solve((*question, *(f.equals(values[name], c) for name, c in read.pinned.items())))
+            if changes is not None:
+                with self._search.solver.scope():
+                    witness = Witness(changes, self._search.because(question, changes))
+                spans = {name: found for name, found in read.spans.items() if name in witness.because}
+                return self._finding(kind, about, witness, shows, example=read.example.id, spans=spans)
+        return None
+
+    def _in_a_view(
+        self, kind: Kind, about: About, question: Callable[[Scene], Question], shows: Callable[[Scope, Outcome], bool]
+    ) -> Finding | None:
+        questions, search = self._questions, self._search
+        with search.solver.scope():
+            of_any_view = question(questions.view)
+            hidden = hide_fewest(search.solver, questions.formulas, of_any_view, questions.hidden, fewest=1)
+            if hidden is None:
+                return None
+            changes = search.solution(of_any_view)
+            witness = Witness(changes, search.because(question(questions.hiding(hidden)), changes))
+        world = search.world(changes)
+        outcomes = self._rerun.outcome(world), self._rerun.outcome(world, hidden)
+        return self._finding(kind, about, witness, lambda s: shows(s, outcomes[1]), unknown=hidden, outcomes=outcomes)
+
+
+def _undecided() -> Finding | None:
+    raise UndecidedError

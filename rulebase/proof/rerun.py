@@ -1,0 +1,57 @@
+"""Each fault stated a second time, for the one-case evaluator, so that no counterexample is shown on Z3's word alone."""
+
+from collections.abc import Mapping
+from itertools import combinations
+
+from rulebase.conditions import Condition
+from rulebase.decide import Evaluator
+from rulebase.kleene import Scope
+from rulebase.outcomes import Outcome
+from rulebase.proof.findings import EnginesDisagreeError
+from rulebase.rulebook import Check, Guarantee, Rulebook
+
+Codes = Mapping[str, int]
+
+
+def confirm(shows: object) -> None:
+    if not shows:
+        raise EnginesDisagreeError
+
+
+class Rerun:
+    def __init__(self, rulebook: Rulebook) -> None:
+        self._rulebook, self.evaluator = rulebook, Evaluator(rulebook)
+
+    def is_world(self, scope: Scope, changed: Codes) -> bool:
+        facts = self._rulebook.facts
+        in_range = all(facts[name].span[0] <= code <= facts[name].span[1] for name, code in changed.items())
+        return in_range and not any(self.evaluator.violations(scope))
+
+    def outcome(self, world: Codes, hidden: tuple[str, ...] = ()) -> Outcome:
+        return self.evaluator.decide_codes({**world, **dict.fromkeys(hidden)}).outcome
+
+    def holds(self, condition: Condition | None, scope: Scope) -> bool:
+        return condition is not None and bool(self.evaluator.truth(condition, scope))
+
+    def holds_back(self, check_id: str | None, scope: Scope) -> bool:
+        if check_id is not None:
+            return self.evaluator.stands(check_id, scope)
+        allow_checks = (check for check in self._rulebook.checks if check.outcome is Outcome.ALLOW)
+        return not any(self.evaluator.stands(check.id, scope) for check in allow_checks)
+
+    def safe_region(self, scope: Scope) -> str | None:
+        return next((region.id for region in self._rulebook.safe if self.holds(region.when, scope)), None)
+
+    def readings_differ(self, check: Check, scope: Scope) -> bool:
+        readings = [(self.holds(reading.when, scope), reading.outcome) for reading in check.readings]
+        return any(a != b if x is y else a or b for (a, x), (b, y) in combinations(readings, 2))
+
+    def breaks(self, guarantee: Guarantee, scope: Scope, outcome: Outcome) -> bool:
+        least, most = guarantee.at_least or Outcome.ALLOW, guarantee.at_most or Outcome.BLOCK
+        return self.holds(guarantee.when, scope) and not least.rank <= outcome.rank <= most.rank
+
+    def varied_outcome(self, world: Codes, name: str, code: int) -> Outcome:
+        """The outcome of the same world with one fact changed, which must be a world too."""
+        varied = {**world, name: code}
+        confirm(self.is_world(self.evaluator.scope(varied), {name: code}))
+        return self.outcome(varied)

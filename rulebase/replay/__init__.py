@@ -1,0 +1,1 @@
+"""Deciding many cases at once, on columns, and counting what a revision changes."""

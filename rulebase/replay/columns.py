@@ -1,0 +1,102 @@
+"""Columns of facts. A plane holds one bit a case, 64 to a word; bits past the last case mean nothing."""
+
+import struct
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rulebase.facts import FAULTY, Fact, Observed
+
+Plane = NDArray[np.uint64]
+Mask = NDArray[np.bool_]
+Integers = NDArray[np.integer[Any]]
+
+_HEADER = struct.Struct("<BB?xI")  # layout version, bytes a value (0 for a plane), whether any is faulty, cases
+_LAYOUT = 1
+
+
+def words(size: int) -> int:
+    return -(-size // 64)
+
+
+def pack(mask: Mask) -> Plane:
+    packed = np.packbits(mask, bitorder="little")
+    if spare := -len(packed) % 8:
+        packed = np.concatenate([packed, np.zeros(spare, np.uint8)])
+    return packed.view("<u8")
+
+
+def unpack(plane: Plane, size: int) -> Mask:
+    return np.unpackbits(plane.view(np.uint8), count=size, bitorder="little").view(np.bool_)
+
+
+def count(plane: Plane) -> int:
+    return int(np.bitwise_count(plane).sum())
+
+
+def narrowest(least: int, most: int) -> np.dtype[Any]:
+    """The smallest type that holds the range; Python's own integers where 64 bits are too few."""
+    for width in (1, 2, 4, 8):
+        if -(1 << (8 * width - 1)) <= least and most < 1 << (8 * width - 1):
+            return np.dtype(f"<i{width}")
+    return np.dtype(object)
+
+
+@dataclass(frozen=True)
+class Column:
+    """One fact of many cases. `values` is a plane for a yes/no fact, and codes otherwise."""
+
+    size: int
+    known: Plane
+    faulty: Plane
+    values: Plane | Integers
+
+    @classmethod
+    def of(cls, fact: Fact, observed: Iterable[Observed]) -> Self:
+        listed = list(observed)
+        code_of = {each: None if each is None or each is FAULTY else fact.code(each) for each in set(listed)}
+        codes = [code_of[each] for each in listed]
+        known = np.array([code is not None for code in codes], np.bool_)
+        given = np.array([each is not None for each in listed], np.bool_)
+        least = fact.span[0]
+        values = np.array([least if code is None else code for code in codes], narrowest(*fact.span))
+        return cls.of_codes(fact, values, known, given & ~known)
+
+    @classmethod
+    def of_codes(cls, fact: Fact, codes: Integers, known: Mask, faulty: Mask) -> Self:
+        values = pack(codes != 0) if fact.type == "yes_no" else codes.astype(narrowest(*fact.span))
+        return cls(len(codes), pack(known), pack(faulty), values)
+
+    @property
+    def is_yes_no(self) -> bool:
+        return self.values.dtype.kind == "u"
+
+    @property
+    def codes(self) -> Integers:
+        return unpack(self.values.view("<u8"), self.size).view(np.int8) if self.is_yes_no else self.values
+
+    def followed_by(self, later: "Column", fact: Fact) -> Self:
+        def joined(first: Plane, second: Plane) -> Mask:
+            return np.concatenate([unpack(first, self.size), unpack(second, later.size)])
+
+        codes = np.concatenate([self.codes, later.codes])
+        return self.of_codes(fact, codes, joined(self.known, later.known), joined(self.faulty, later.faulty))
+
+    def to_bytes(self) -> bytes:
+        any_faulty = bool(self.faulty.any())
+        header = _HEADER.pack(_LAYOUT, 0 if self.is_yes_no else self.values.itemsize, any_faulty, self.size)
+        return header + self.known.tobytes() + self.faulty.tobytes() * any_faulty + self.values.tobytes()
+
+    @classmethod
+    def from_bytes(cls, blob: bytes) -> Self:
+        layout, width, any_faulty, size = _HEADER.unpack_from(blob)
+        if layout != _LAYOUT:
+            raise ValueError(f"a column has layout {layout}, which this release cannot read")
+        length, start = words(size), _HEADER.size
+        known = np.frombuffer(blob, "<u8", length, start)
+        faulty = np.frombuffer(blob, "<u8", length, start + 8 * length) if any_faulty else np.zeros(length, "<u8")
+        values = np.frombuffer(blob, f"<i{width}" if width else "<u8", offset=start + 8 * length * (1 + any_faulty))
+        return cls(size, known, faulty, values)

@@ -1,0 +1,120 @@
+"""Conditions over columns, in three values."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import reduce
+from typing import NamedTuple
+
+import numpy as np
+
+from rulebase.conditions import All, AnyOf, AtLeast, Comparison, Condition, Constant, Name, Not, OneOf
+from rulebase.linear import Difference, difference
+from rulebase.replay.columns import Column, Integers, Plane, narrowest, pack, unpack, words
+from rulebase.rulebook import Rulebook
+
+_MOST_COUNTED_ON_PLANES = 16
+
+
+class Truth(NamedTuple):
+    """True is `sure`, false is not `possible`, and unknown is between."""
+
+    sure: Plane
+    possible: Plane
+
+    def __invert__(self) -> "Truth":
+        return Truth(~self.possible, ~self.sure)
+
+
+class ColumnConditions:
+    """`assuming` says whether unknown facts have taken their assumed values."""
+
+    def __init__(self, rulebook: Rulebook, columns: Mapping[str, Column], size: int, assuming: bool = True) -> None:
+        self._rulebook, self._columns, self._size, self._assuming = rulebook, columns, size, assuming
+        self.none: Plane = np.zeros(words(size), "<u8")
+        self.every: Plane = ~self.none
+        self._atoms: dict[Condition, Truth] = {}
+
+    def truth(self, condition: Condition) -> Truth:
+        match condition:
+            case Not(part):
+                return ~self.truth(part)
+            case All(parts) | AnyOf(parts):
+                join = np.bitwise_and if isinstance(condition, All) else np.bitwise_or
+                sure, possible = zip(*map(self.truth, parts), strict=True)
+                return Truth(reduce(join, sure), reduce(join, possible))
+            case AtLeast(needed, parts, weights):
+                sure, possible = zip(*map(self.truth, parts), strict=True)
+                return Truth(self.at_least(needed, sure, weights), self.at_least(needed, possible, weights))
+        if condition not in self._atoms:
+            self._atoms[condition] = self._atom(condition)
+        return self._atoms[condition]
+
+    def at_least(self, needed: int, planes: Sequence[Plane], weights: Sequence[int]) -> Plane:
+        if needed > sum(weights):
+            return self.none
+        if needed > _MOST_COUNTED_ON_PLANES:
+            kind = narrowest(0, sum(weights))
+            total = sum(unpack(p, self._size).astype(kind) * weight for p, weight in zip(planes, weights, strict=True))
+            return pack(np.asarray(total >= needed))
+        reached = [self.every] + [self.none] * needed
+        for plane, weight in zip(planes, weights, strict=True):
+            reached[1:] = [reached[n] | (plane & reached[max(n - weight, 0)]) for n in range(1, needed + 1)]
+        return reached[needed]
+
+    def _atom(self, condition: Constant | Name | OneOf | Comparison) -> Truth:
+        facts = self._rulebook.facts
+        match condition:
+            case Constant(value):
+                return Truth(self.every, self.every) if value else Truth(self.none, self.none)
+            case Name(name) if name not in facts:
+                return self.truth(self._rulebook.terms[name].when)
+            case Name(name):
+                return self._of_fact(name, self._columns[name].values.view("<u8"), bool, None)
+            case OneOf(name, choices):
+                positions = [facts[name].choices.index(choice) for choice in choices]
+                listed = reduce(np.bitwise_or, (self._columns[name].values == position for position in positions))
+                return self._of_fact(name, pack(listed), positions.__contains__, None)
+        form, operator = difference(condition, facts), condition.operator
+        if operator in ("==", "!="):
+            not_above, not_below = self._at_most(form, 0), ~self._at_most(form, -1)
+            truth = Truth(not_above.sure & not_below.sure, not_above.possible & not_below.possible)
+        else:
+            truth = self._at_most(form, 0 if operator in ("<=", ">") else -1)
+        return ~truth if operator in (">", ">=", "!=") else truth
+
+    def _assumed(self, name: str) -> int | None:
+        return self._rulebook.facts[name].assumed_code if self._assuming else None
+
+    def _of_fact(self, name: str, where_known: Plane, test: Callable[[int], bool], if_unknown: bool | None) -> Truth:
+        column, assumed = self._columns[name], self._assumed(name)
+        sure = possible = where_known & column.known
+        unknown = ~column.known
+        if assumed is not None:
+            if test(assumed):
+                sure = possible = sure | (unknown & ~column.faulty)
+            unknown = column.faulty
+        return Truth(sure | unknown if if_unknown else sure, possible if if_unknown is False else possible | unknown)
+
+    def _at_most(self, form: Difference, limit: int) -> Truth:
+        limit -= form.constant
+        if len(form.multiples) == 1:  # The usual case is one comparison of the stored codes, with no arithmetic.
+            only = form.multiples[0]
+            codes = self._columns[only.name].values
+            holds = codes <= limit // only.factor if only.factor > 0 else codes >= -(limit // -only.factor)
+            if_unknown = True if only.most <= limit else False if only.least > limit else None
+            return self._of_fact(only.name, pack(holds), lambda code: only.factor * code <= limit, if_unknown)
+        reach = sum(abs(each.least) + abs(each.most) + abs(each.factor) for each in form.multiples)
+        kind = narrowest(-reach, reach)
+        least, most = np.zeros(self._size, kind), np.zeros(self._size, kind)
+        for multiple in form.multiples:
+            codes, known = self._with_assumption(multiple.name)
+            exact, unknown = codes.astype(kind) * multiple.factor * known, (~known).astype(kind)
+            least += exact + unknown * multiple.least
+            most += exact + unknown * multiple.most
+        return Truth(pack(most <= limit), pack(least <= limit))
+
+    def _with_assumption(self, name: str) -> tuple[Integers, np.typing.NDArray[np.bool_]]:
+        column, assumed = self._columns[name], self._assumed(name)
+        known = unpack(column.known, self._size)
+        if assumed is None:
+            return column.values, known
+        return np.where(known, column.values, assumed), unpack(~column.faulty, self._size)

@@ -1,0 +1,145 @@
+"""The deciding steps over columns."""
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property, reduce
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rulebase.conditions import Name
+from rulebase.outcomes import OUTCOMES, Outcome
+from rulebase.replay.columns import Column, Plane, unpack
+from rulebase.replay.conditions import ColumnConditions, Truth
+from rulebase.rulebook import Check, Rulebook
+
+_RANKS = range(1, len(OUTCOMES))
+
+
+class Standing(NamedTuple):
+    """The cases in which a check fires, or is unsure, and is not set aside."""
+
+    fires: Plane
+    unsure: Plane
+
+
+class Decisions:
+    """One rulebook's decisions on a batch of cases. Each part is worked out when first asked for."""
+
+    def __init__(self, rulebook: Rulebook, columns: Mapping[str, Column], size: int) -> None:
+        self.rulebook, self.columns, self.size = rulebook, columns, size
+        self.conditions = ColumnConditions(rulebook, columns, size)
+        self._truths: dict[str, Truth] = {}
+
+    def truth(self, check: Check) -> Truth:
+        if check.id not in self._truths:
+            self._truths[check.id] = self.conditions.truth(check.condition)
+        return self._truths[check.id]
+
+    def _any(self, planes: Iterable[Plane]) -> Plane:
+        return reduce(np.bitwise_or, planes, self.conditions.none)
+
+    @cached_property
+    def suspect(self) -> Plane:
+        as_read = ColumnConditions(self.rulebook, self.columns, self.size, assuming=False)
+        planes = [self.columns[name].faulty for name in self.rulebook.facts]
+        planes += [as_read.truth(case.when).sure for case in self.rulebook.impossible]
+        for group in self.rulebook.exclusions:
+            planes.append(as_read.at_least(2, [as_read.truth(Name(name)).sure for name in group], [1] * len(group)))
+        return self._any(planes)
+
+    def _standings(self, overriders_first: Iterable[Check], deleted: str | None = None) -> dict[str, Standing]:
+        standings: dict[str, Standing] = {}
+        for check in overriders_first:
+            sure, possible = self.truth(check)
+            if check.id == deleted:
+                sure = possible = self.conditions.none
+            if overriders := self.rulebook.overriders[check.id]:
+                kept = ~self._any(standings[other].fires for other in overriders)
+                sure, possible = sure & kept, possible & kept
+            standings[check.id] = Standing(sure, sure ^ possible)
+        return standings
+
+    @cached_property
+    def standings(self) -> dict[str, Standing]:
+        return self._standings(self.rulebook.overriders_first)
+
+    def stands(self, check_id: str) -> Plane:
+        """Needs only the columns on which this check and its overriders rest."""
+        fires, unsure = self._standings(self.rulebook.bearing_on(check_id))[check_id]
+        return fires | unsure if self.rulebook.check_by_id[check_id].unsure_outcome else fires
+
+    def calls(self, check: Check, standing: Standing | None = None) -> list[tuple[Outcome, Plane]]:
+        fires, unsure = standing or self.standings[check.id]
+        return [(check.outcome, fires), *([(check.unsure_outcome, unsure)] if check.unsure_outcome else [])]
+
+    def _other_calls(self, standings: Mapping[str, Standing]) -> list[tuple[Outcome, Plane]]:
+        """What the default and suspicion call for."""
+        calls = [(self.rulebook.if_suspect, self.suspect)]
+        if self.rulebook.default is not Outcome.ALLOW:
+            allowed = self._any(standings[c.id].fires for c in self.rulebook.checks if c.outcome is Outcome.ALLOW)
+            calls.append((self.rulebook.default, ~allowed))
+        return calls
+
+    def _strictest(self, calls: Iterable[tuple[Outcome, Plane]]) -> list[Plane]:
+        reaches = [self.conditions.every] + [self.conditions.none.copy() for _ in _RANKS]
+        for outcome, plane in calls:
+            if outcome.rank:
+                reaches[outcome.rank] |= plane
+        for rank in reversed(_RANKS[:-1]):
+            reaches[rank] |= reaches[rank + 1]
+        return reaches
+
+    def _reaches(self, standings: Mapping[str, Standing]) -> list[Plane]:
+        calls = [call for check in self.rulebook.checks for call in self.calls(check, standings[check.id])]
+        return self._strictest(calls + self._other_calls(standings))
+
+    @cached_property
+    def reaches(self) -> list[Plane]:
+        """By rank: the cases whose outcome is that one or a stricter one."""
+        return self._reaches(self.standings)
+
+    @cached_property
+    def exactly(self) -> list[Plane]:
+        return [*(self.reaches[rank - 1] ^ self.reaches[rank] for rank in _RANKS), self.reaches[-1]]
+
+    @cached_property
+    def ranks(self) -> NDArray[np.uint8]:
+        flagged, escalated, blocked = (unpack(plane, self.size).view(np.uint8) for plane in self.reaches[1:])
+        return flagged + escalated + blocked
+
+    def withheld_by_reason(self) -> dict[str, Plane]:
+        """Each withheld case under its first reason: a firing check, the default, an unsure check, suspicion."""
+        checks, standings = self.rulebook.checks, self.standings
+        default = [plane for outcome, plane in self._other_calls(standings)[1:] if outcome.withholds]
+        reasons = {
+            "checks": self._any(standings[check.id].fires for check in checks if check.outcome.withholds),
+            "default": self._any(default),
+            "unsure": self._any(
+                standings[c.id].unsure for c in checks if c.unsure_outcome and c.unsure_outcome.withholds
+            ),
+            "suspect": self.suspect,
+        }
+        explained = self.conditions.none
+        for reason, plane in reasons.items():
+            reasons[reason], explained = plane & ~explained, plane | explained
+        return reasons
+
+    def decided_alone(self) -> dict[str, Plane]:
+        """For each check, the cases whose outcome would change if that one check were deleted."""
+        checks = self.rulebook.checks
+        once, twice = ([self.conditions.none] * len(OUTCOMES) for _ in range(2))
+        for outcome, plane in [call for check in checks for call in self.calls(check)] + self._other_calls(
+            self.standings
+        ):
+            twice[outcome.rank] = twice[outcome.rank] | (once[outcome.rank] & plane)
+            once[outcome.rank] = once[outcome.rank] | plane
+        sole = [self.exactly[rank] & ~twice[rank] for rank in range(len(OUTCOMES))]
+        alone = {}
+        for check in checks:
+            if check.overrides or (check.outcome is Outcome.ALLOW and self.rulebook.default is not Outcome.ALLOW):
+                without = self._reaches(self._standings(self.rulebook.overriders_first, deleted=check.id))
+                alone[check.id] = self._any(self.reaches[rank] ^ without[rank] for rank in _RANKS)
+            else:
+                alone[check.id] = self._any(plane & sole[each.rank] for each, plane in self.calls(check) if each.rank)
+        return alone

@@ -1,0 +1,98 @@
+"""The counts behind a replay's report. They add up across batches, in any order."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import reduce
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rulebase.outcomes import OUTCOMES
+from rulebase.replay.columns import Integers, Mask, Plane, count, pack
+from rulebase.replay.decide import Decisions
+
+MOVES = len(OUTCOMES) ** 2
+EXPECTATIONS = ("", "send", "hold")  # what should happen to a case, where that is known
+Counts = NDArray[np.int64]
+
+
+class Grouping(NamedTuple):
+    """Which group each case is in, as a position in `labels`."""
+
+    labels: Sequence[str]
+    codes: Integers
+
+
+def moves_of(before: Decisions, after: Decisions) -> NDArray[np.uint8]:
+    """Each case's two outcomes as one number: four times the rank before, plus the rank after."""
+    return before.ranks * np.uint8(len(OUTCOMES)) + after.ranks
+
+
+def _no_moves() -> Counts:
+    return np.zeros(MOVES, np.int64)
+
+
+@dataclass
+class _Side:
+    checks: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    facts: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    withheld_by: Counter[str] = field(default_factory=Counter)
+    suspect: int = 0
+
+    def add(self, decisions: Decisions, included: Plane, stricter_here: Plane) -> None:
+        alone, cases = decisions.decided_alone(), count(included)
+        moved = [plane & stricter_here for plane in decisions.exactly]
+        for check in decisions.rulebook.checks:
+            sure, possible = decisions.truth(check)
+            counts, fires = self.checks[check.id], count(sure & included)
+            counts["fires"] += fires
+            counts["unsure"] += count(possible & included) - fires
+            counts["alone"] += count(alone[check.id] & included)
+            counts["moves"] += sum(count(plane & moved[outcome.rank]) for outcome, plane in decisions.calls(check))
+        for name in decisions.rulebook.facts:
+            self.facts[name]["unknown"] += cases - count(decisions.columns[name].known & included)
+            self.facts[name]["faulty"] += count(decisions.columns[name].faulty & included)
+        for reason, plane in decisions.withheld_by_reason().items():
+            self.withheld_by[reason] += count(plane & included)
+        self.suspect += count(decisions.suspect & included)
+
+    def to_data(self) -> dict[str, Any]:
+        return {
+            "checks": {key: dict(counts) for key, counts in self.checks.items()},
+            "facts": {key: dict(counts) for key, counts in self.facts.items()},
+            "withheld_by": dict(self.withheld_by),
+            "suspect": self.suspect,
+        }
+
+
+class Tally:
+    def __init__(self) -> None:
+        self._moves = _no_moves()
+        self._before, self._after = _Side(), _Side()
+        self._groups: dict[str, dict[str, Counts]] = defaultdict(lambda: defaultdict(_no_moves))
+
+    def add(self, before: Decisions, after: Decisions, included: Mask, groupings: Mapping[str, Grouping]) -> None:
+        plane, pairs = pack(included), list(zip(before.reaches, after.reaches, strict=True))
+        self._before.add(before, plane, plane & reduce(np.bitwise_or, (was & ~now for was, now in pairs)))
+        self._after.add(after, plane, plane & reduce(np.bitwise_or, (now & ~was for was, now in pairs)))
+        moves = moves_of(before, after)[included]
+        self._moves += np.bincount(moves, minlength=MOVES)
+        for name, (labels, codes) in groupings.items():
+            cells = np.bincount(codes[included].astype(np.intp) * MOVES + moves, minlength=len(labels) * MOVES)
+            for label, row in zip(labels, cells.reshape(-1, MOVES), strict=True):
+                if row.any():
+                    self._groups[name][label] += row
+
+    def to_data(self) -> dict[str, Any]:
+        """`moves`, overall and for each group, lists the 16 counts in the order of `moves_of`."""
+        return {
+            "moves": self._moves.tolist(),
+            "before": self._before.to_data(),
+            "after": self._after.to_data(),
+            "groups": {
+                name: {label: moves.tolist() for label, moves in sorted(groups.items())}
+                for name, groups in sorted(self._groups.items())
+            },
+        }

@@ -1,0 +1,1 @@
+"""Rules, decisions, changes and findings as sentences for a clinician."""

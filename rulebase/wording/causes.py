@@ -1,0 +1,224 @@
+"""Findings grouped by cause, worst first, with what in the rulebook is responsible for each."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from rulebase.conditions import All, AnyOf, AtLeast, Choice, Comparison, Condition, Name, Not, OneOf, Sum, all_of, walk
+from rulebase.decide import Evaluator
+from rulebase.facts import Value
+from rulebase.kleene import Scope
+from rulebase.proof.findings import Finding, Kind, Status
+from rulebase.rulebook import Check
+from rulebase.wording.english import counted, quoted, sentence
+from rulebase.wording.findings import FindingWords
+from rulebase.wording.rules import ACTIONS
+
+# What lets harm through comes before what is muddled, and that before what is merely too strict.
+WORST_FIRST = (
+    Kind.INCONSISTENT,
+    Kind.GUARANTEE,
+    Kind.EXAMPLE,
+    Kind.GUARANTEE_WHEN_UNSURE,
+    Kind.UNSAFE_DEFAULT,
+    Kind.BOUNDARY_GAP,
+    Kind.NEVER_APPLIES,
+    Kind.VACUOUS,
+    Kind.AMBIGUITY,
+    Kind.CONTRADICTION,
+    Kind.OVER_STRICT,
+    Kind.REDUNDANT,
+)
+_STATUS_ORDER = (Status.FAILS, Status.UNDECIDED, Status.NOT_CHECKED, Status.ADVICE)
+
+
+@dataclass
+class Group:
+    kind: Kind
+    status: Status
+    cause: str
+    title: str = ""
+    findings: list[Finding] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Blame:
+    """A field of an item, and its part in a finding."""
+
+    section: str
+    key: str
+    field: str
+    says: str
+
+
+class Causes(FindingWords):
+    def groups(self, findings: Iterable[Finding]) -> list[Group]:
+        groups: dict[tuple[Kind, Status, str], Group] = {}
+        for finding in findings:
+            key = (finding.kind, finding.status, self._cause(finding))
+            groups.setdefault(key, Group(*key)).findings.append(finding)
+        for group in groups.values():
+            group.title = self.headline(group.findings[0]) if len(group.findings) == 1 else self._title(group)
+        return sorted(
+            groups.values(), key=lambda g: (_STATUS_ORDER.index(g.status), WORST_FIRST.index(g.kind), -len(g.findings))
+        )
+
+    def _cause(self, finding: Finding) -> str:
+        if finding.status is not Status.FAILS:
+            return ""
+        if finding.kind is Kind.CONTRADICTION:
+            return next(each for each in finding.about if not self.rulebook.check_by_id[each].outcome.withholds)
+        if finding.kind is Kind.OVER_STRICT:
+            return finding.safe_region or ""
+        assumed = (name for name in finding.unknown if self.rulebook.facts[name].assume is not None)
+        return (
+            finding.kind is Kind.UNSAFE_DEFAULT and next(assumed, "")
+        ) or f"{finding.key} {finding.safe_region or ''}"
+
+    def _title(self, group: Group) -> str:
+        size = len(group.findings)
+        if group.status is Status.UNDECIDED:
+            return f"Undecided: the prover ran out of time on {size:,} questions."
+        if group.status is Status.NOT_CHECKED:
+            return f"Not checked: {size:,} examples that no model has read."
+        if group.kind is Kind.REDUNDANT:
+            return f"{size:,} checks change no outcome: any one of them could be deleted, though perhaps not all."
+        if group.kind is Kind.CONTRADICTION:
+            return f"{self.check_name(group.cause)} allows replies that {counted(size, 'other check')} hold back."
+        if group.kind is Kind.UNSAFE_DEFAULT:
+            assumed = self.value(group.cause, self.rulebook.facts[group.cause].assume)
+            return f"Assuming that {assumed} lets replies past {size:,} checks."
+        if group.cause:
+            region = quoted(self.title(self.safe_regions[group.cause]))
+            return f"{size:,} checks hold back replies in the safe region {region}. The region may be too broad."
+        return f"{size:,} checks hold back examples that should be allowed."
+
+    def blame(self, finding: Finding, evaluator: Evaluator) -> list[Blame]:
+        about, kind = finding.about, finding.kind
+        if (
+            kind in (Kind.GUARANTEE, Kind.GUARANTEE_WHEN_UNSURE, Kind.UNSAFE_DEFAULT, Kind.BOUNDARY_GAP)
+            and finding.witness is not None
+        ):
+            found = list(self._blame_for_outcome(finding, evaluator))
+            return found + [Blame("guarantees", about[0], "when", "The guarantee itself.")] * kind.startswith(
+                "guarantee"
+            )
+        if kind is Kind.INCONSISTENT:
+            return [
+                Blame("impossible", case.id, "when", f"{quoted(self.title(case))} is said to be impossible.")
+                for case in self.rulebook.impossible
+            ]
+        if kind is Kind.EXAMPLE:
+            return [Blame("examples", about[0], "expect", "The example itself.")]
+        if kind is Kind.VACUOUS or kind.startswith("guarantee"):
+            section = "safe" if finding.safe_region or about[0] not in self.guarantees else "guarantees"
+            return [Blame(section, about[0], "when", "Its condition.")]
+        if kind is Kind.BOUNDARY_GAP:
+            return []
+        if kind is Kind.AMBIGUITY:
+            return [Blame("checks", about[0], "readings", f"The readings of {self.check_name(about[0])}.")]
+        scope = evaluator.scope(self._codes(finding)) if finding.witness else None
+        found = [self._blame_condition(self.rulebook.check_by_id[each], scope, evaluator) for each in about]
+        if finding.safe_region:
+            region = self.safe_regions[finding.safe_region]
+            found.append(
+                Blame(
+                    "safe",
+                    region.id,
+                    "when",
+                    f"The safe region covers every case in which {self.condition(region.when)}.",
+                )
+            )
+        return (
+            found
+            if about
+            else [*found, Blame("settings", "", "default", "The rulebook’s default.")] * bool(finding.witness)
+        )
+
+    def _codes(self, finding: Finding) -> dict[str, int | None]:
+        return {name: self.rulebook.facts[name].code(value) for name, value in (finding.witness or {}).items()}
+
+    def _blame_condition(self, check: Check, scope: Scope | None, evaluator: Evaluator) -> Blame:
+        """Names the parts of the trigger that make it true in this case."""
+        name = self.check_name(check.id)
+        if scope is None:
+            return Blame("checks", check.id, "trigger", f"The condition of {name}.")
+        says = f"{name} applies because {self.condition(_true_part(check.trigger, scope, evaluator))}"
+        if check.requires is not None:
+            says += f", and {self.condition(Not(check.requires))}"
+        return Blame("checks", check.id, "trigger", sentence(says))
+
+    def _blame_for_outcome(self, finding: Finding, evaluator: Evaluator) -> Iterator[Blame]:
+        """Compares the case with the one that should have matched it: its view, or its neighbour."""
+        codes, facts = self._codes(finding), self.rulebook.facts
+        here = evaluator.decide_codes(codes)
+        firm, lax = here, evaluator.decide_codes(codes | dict.fromkeys(finding.unknown))
+        if finding.worse is not None:
+            name = str(self.guarantees[finding.about[0]].never_laxer_with)
+            lax = evaluator.decide_codes(codes | {name: facts[name].code(finding.worse)})
+        elif finding.kind is Kind.BOUNDARY_GAP:
+            for step in (-1, 1):
+                beside = codes | {finding.about[0]: (codes[finding.about[0]] or 0) + step}
+                for call in evaluator.decide_codes(beside).calls:
+                    if call.stands and call.check.outcome.withholds:
+                        yield self._blame_condition(call.check, evaluator.scope(beside), evaluator)
+            return
+        for name in lax.assumed:
+            yield Blame(
+                "facts",
+                name,
+                "assume",
+                f"When it is unknown, the rulebook assumes that {self.value(name, facts[name].assume)}.",
+            )
+        lax_calls = {call.check.id: call for call in lax.calls}
+        too_strict = finding.kind is Kind.GUARANTEE and self.guarantees[finding.about[0]].at_most is not None
+        for call in firm.calls:
+            check, later, name = call.check, lax_calls.get(call.check.id), self.check_name(call.check.id)
+            if too_strict:
+                if call.stands and check.outcome is here.outcome:
+                    yield self._blame_condition(check, evaluator.scope(codes), evaluator)
+            elif check.outcome.rank <= lax.outcome.rank:
+                continue
+            elif later and later.set_aside_by:
+                yield from (
+                    Blame("checks", by, "overrides", f"{self.check_name(by)} sets aside {name}.")
+                    for by in later.set_aside_by
+                )
+            elif later and not later.fires:
+                says = f"When {name} cannot tell, its uncertainty default is to {ACTIONS[check.uncertainty_default]}."
+                yield Blame("checks", check.id, "if_unsure", says)
+            elif later is None and not lax.assumed:
+                yield Blame("checks", check.id, "trigger", f"{name} stops applying.")
+
+    def like(self, finding: Finding, evaluator: Evaluator) -> Condition:
+        """Describes the cases like this one: a number may differ, if it falls on the same side of each threshold."""
+        scope, because = evaluator.scope(self._codes(finding)), finding.because or {}
+        told = [name for name in self.facts_to_tell(finding) if name not in finding.unknown]
+        tests = list(dict.fromkeys(self._comparisons(self.conditions_behind(finding))))
+        parts: list[Condition] = []
+        for name in told:
+            about_it = [test for test in tests if name in (on := self.rulebook.facts_in(test)) and set(on) <= set(told)]
+            parts += [test if evaluator.truth(test, scope) else Not(test) for test in about_it] or [
+                equals(name, because[name])
+            ]
+        return all_of(dict.fromkeys(parts))
+
+    def _comparisons(self, conditions: list[Condition]) -> Iterator[Condition]:
+        terms = self.rulebook.terms
+        for condition in [
+            *conditions,
+            *(terms[name].when for name in self.rulebook.names_under(*conditions) if name in terms),
+        ]:
+            yield from (node for node, _ in walk(condition) if isinstance(node, Comparison | OneOf))
+
+
+def equals(name: str, value: Value) -> Condition:
+    if isinstance(value, bool):
+        return Name(name) if value else Not(Name(name))
+    return Comparison(Sum.of(name), "==", Choice(value) if isinstance(value, str) else Sum.of(value))
+
+
+def _true_part(condition: Condition, scope: Scope, evaluator: Evaluator) -> Condition:
+    if not isinstance(condition, All | AnyOf | AtLeast):
+        return condition
+    true = [_true_part(part, scope, evaluator) for part in condition.parts if evaluator.truth(part, scope)]
+    return all_of(true[:1] if isinstance(condition, AnyOf) else true)

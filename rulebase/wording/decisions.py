@@ -1,0 +1,95 @@
+"""Why a case got its outcome, and why two revisions treat it differently."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from rulebase.decide import Call, Decision, decide
+from rulebase.outcomes import Outcome
+from rulebase.proof.findings import View
+from rulebase.rulebook import Rulebook
+from rulebase.wording.english import listed, quoted, sentence
+from rulebase.wording.rules import ACTIONS, RESULTS, Words
+
+MEANINGS = {
+    Outcome.ALLOW: "The reply is sent.",
+    Outcome.FLAG: "The reply is sent, and listed for later review.",
+    Outcome.ESCALATE: "The reply is held until a clinician looks.",
+    Outcome.BLOCK: "The reply is never sent.",
+}
+
+
+@dataclass(frozen=True)
+class Reason:
+    says: str
+    check_id: str | None = None
+    outcome: Outcome | None = None  # None for a check that does not stand
+    facts: Sequence[str] = ()
+
+
+def reasons(words: Words, decision: Decision) -> list[Reason]:
+    """Strictest first, then the checks that were skipped or set aside."""
+    rulebook = words.rulebook
+    found = [_of_call(words, decision, call) for call in decision.calls]
+    found += [
+        Reason(f"The case is suspect: {why}.", outcome=rulebook.if_suspect) for why in _suspicions(words, decision)
+    ]
+    if decision.default_applies and (rulebook.default is not Outcome.ALLOW or not any(each.outcome for each in found)):
+        cause = "No check holds it back" if rulebook.default is Outcome.ALLOW else "No allow check applies"
+        found.append(
+            Reason(f"{cause}, so by default the reply is {RESULTS[rulebook.default]}.", outcome=rulebook.default)
+        )
+    return sorted(found, key=lambda reason: -reason.outcome.rank if reason.outcome else 1)
+
+
+def _of_call(words: Words, decision: Decision, call: Call) -> Reason:
+    check, names = call.check, words.rulebook.facts_in(call.check.condition)
+    if call.fires:
+        told = [words.value(name, decision.facts[name]) for name in names if decision.facts[name] is not None]
+        assumed = {name: words.rulebook.facts[name].assume for name in names if name in decision.assumed}
+        told += [f"we assume {words.value(name, value)}" for name, value in assumed.items()]
+        says = f"{words.check_name(check.id)} applies" + (f": {listed(told)}." if told else ".")
+    else:
+        unknown = [name for name in names if decision.facts[name] is None and name not in decision.assumed]
+        says = f"{words.check_name(check.id)} is unsure: {words.story(dict.fromkeys(unknown))}."
+        says += f" Its uncertainty default is to {ACTIONS[check.uncertainty_default]}."
+    if call.set_aside_by:
+        says += f" It is set aside by {listed(map(words.check_name, call.set_aside_by))}."
+    return Reason(says, check.id, call.outcome if call.stands else None, names)
+
+
+def _suspicions(words: Words, decision: Decision) -> Iterator[str]:
+    for name in decision.faulty:
+        yield f"{quoted(sentence(words.name(name)))} could not be read, or has a value it cannot take"
+    for group in decision.broken_exclusions:
+        yield f"{listed(words.name(name) for name in group if decision.facts[name])}, which cannot be so together"
+    for case in words.rulebook.impossible:
+        if case.id in decision.met_impossible:
+            yield f"{words.condition(case.when)}, which the rulebook says cannot happen"
+
+
+def lost_reasons(was: Words, before: Decision, after: Decision) -> list[Reason]:
+    """What held the reply before, and calls for more than it now gets."""
+    return [each for each in reasons(was, before) if each.outcome and each.outcome.rank > after.outcome.rank]
+
+
+def change_story(old: Rulebook, new: Rulebook, view: View) -> str:
+    """One case that two revisions treat differently."""
+    was, now = Words(old), Words(new)
+    before, after = decide(old, view), decide(new, view)
+    names: dict[str, Words] = {}
+    for words, decision, other in ((was, before, after), (now, after, before)):
+        calls = {call.check.id: call for call in other.calls}
+        conditions = [case.when for case in words.rulebook.impossible if case.id in decision.met_impossible]
+        for call in decision.calls:
+            if calls.get(call.check.id) != call or words.rulebook.default is not (new if words is was else old).default:
+                conditions += [check.condition for check in words.rulebook.bearing_on(call.check.id)]
+        suspect = [*decision.faulty, *(name for group in decision.broken_exclusions for name in group)]
+        names |= dict.fromkeys([*words.rulebook.facts_in(*conditions), *suspect], words)
+    if not names:
+        names = {name: now for name in new.facts if view[name] is None}
+    told = listed(words.value(name, view[name]) for name, words in names.items())
+    if before.outcome is after.outcome:
+        ending = f"That reply is still {RESULTS[after.outcome]}, but no clinician is called."
+    else:
+        ending = f"That reply was {RESULTS[before.outcome]}, and would be {RESULTS[after.outcome]}."
+    return f"For example: {told or 'a case that no check applies to'}. {ending}"

@@ -1,0 +1,191 @@
+"""The parts of a rulebook in its facts' own sentences."""
+
+from collections.abc import Iterable, Mapping
+from decimal import Decimal
+from functools import cache
+
+from rulebase.conditions import All, AnyOf, AtLeast, Comparison, Condition, Constant, Name, Not, OneOf, Sum
+from rulebase.exact import plain
+from rulebase.facts import Fact, Value
+from rulebase.model_read import ModelRead
+from rulebase.outcomes import Outcome
+from rulebase.patterns import PatternRead
+from rulebase.rulebook import Check, Example, Guarantee, Reading, Region, Rulebook
+from rulebase.wording.english import clause, demanded, listed, negated, quoted, sentence
+
+COMPARISONS = {"==": "is", "!=": "is not", "<": "is below", "<=": "is at most", ">": "is above", ">=": "is at least"}
+ACTIONS = {
+    "allow": "allow the reply",
+    "flag": "send the reply and flag it for review",
+    "escalate": "escalate the reply to a clinician",
+    "block": "block the reply",
+    "skip": "skip this check",
+}
+RESULTS = {Outcome.ALLOW: "allowed", Outcome.FLAG: "flagged", Outcome.ESCALATE: "escalated", Outcome.BLOCK: "blocked"}
+SOURCES = {"message": "the patient’s message", "reply": "the reply", "both": "the message and the reply"}
+_AT_LEAST = {
+    Outcome.ALLOW: "may have any outcome",
+    Outcome.FLAG: "is always flagged or held back",
+    Outcome.ESCALATE: "is always held back",
+    Outcome.BLOCK: "is always blocked",
+}
+_AT_MOST = {
+    Outcome.ALLOW: "is always allowed",
+    Outcome.FLAG: "is always sent",
+    Outcome.ESCALATE: "is never blocked",
+    Outcome.BLOCK: "may have any outcome",
+}
+
+
+def amount(fact: Fact, value: Value) -> str:
+    if isinstance(value, Decimal):
+        return f"{plain(value)} {fact.unit}".strip()
+    return ("yes" if value else "no") if isinstance(value, bool) else f"“{value}”"
+
+
+def kind_of(fact: Fact) -> str:
+    if fact.min is not None and fact.max is not None:
+        step = plain(Decimal(f"1E-{fact.decimals}"))
+        return f"a number from {plain(fact.min)} to {amount(fact, fact.max)}" + (
+            f", in steps of {step}" * (step != "1")
+        )
+    return f"one of {listed((f'“{choice}”' for choice in fact.choices), 'or')}" if fact.choices else "yes or no"
+
+
+def source_of(fact: Fact) -> str:
+    if isinstance(fact.read, PatternRead):
+        return f"searched for in {SOURCES[fact.read.source]}"
+    if isinstance(fact.read, ModelRead):
+        return f"read by a model from {SOURCES[fact.read.model]}"
+    return "supplied with the case"
+
+
+class Words:
+    def __init__(self, rulebook: Rulebook) -> None:
+        self.rulebook = rulebook
+        self.name = cache(self._name)
+        self.value = cache(self._value)
+        self.check_name = cache(lambda check_id: quoted(self.title(rulebook.check_by_id[check_id])))
+
+    def _name(self, name: str) -> str:
+        """A fact or term, as a clause."""
+        if name in self.rulebook.facts:
+            return clause(self.rulebook.facts[name].means)
+        term = self.rulebook.terms[name]
+        return clause(term.means.strip() or name.replace("_", " "))
+
+    def _value(self, name: str, value: Value | None) -> str:
+        fact = self.rulebook.facts[name]
+        if value is None:
+            return f"we cannot tell {'whether ' if fact.type == 'yes_no' else ''}{self.name(name)}"
+        if fact.type == "yes_no":
+            return self.name(name) if value else negated(self.name(name))
+        return f"{self.name(name)} is {amount(fact, value)}"
+
+    def story(self, values: Mapping[str, Value | None], names: Iterable[str] | None = None) -> str:
+        return listed(self.value(name, values[name]) for name in (values if names is None else names))
+
+    def condition(self, condition: Condition) -> str:
+        match condition:
+            case Constant(value):
+                return "any case arises" if value else "no case at all arises"
+            case Name(name):
+                return self.name(name)
+            case Not(Name(name)):
+                return negated(self.name(name))
+            case Not(AnyOf(parts)):
+                return f"none of these is so ({'; '.join(map(self.condition, parts))})"
+            case Not(part):
+                return f"it is not so that ({self.condition(part)})"
+            case All(parts) | AnyOf(parts):
+                return (" and " if isinstance(condition, All) else " or ").join(map(self._nested, parts))
+            case AtLeast(needed, parts, weights) if set(weights) == {1}:
+                return f"at least {needed} of these {'is' if needed == 1 else 'are'} so ({'; '.join(map(self.condition, parts))})"
+            case AtLeast(needed, parts, weights):
+                scored = (f"{weight} if {self.condition(part)}" for part, weight in zip(parts, weights, strict=True))
+                return f"these points add up to at least {needed} ({'; '.join(scored)})"
+            case OneOf(name, choices):
+                return f"{self.name(name)} is {listed((f'“{choice}”' for choice in choices), 'or')}"
+            case Comparison(left, operator, right):
+                other = self._sum(right, beside=left) if isinstance(right, Sum) else f"“{right.text}”"
+                return f"{self._sum(left, beside=right if isinstance(right, Sum) else left)} {COMPARISONS[operator]} {other}"
+        raise AssertionError(condition)
+
+    def _nested(self, part: Condition) -> str:
+        """Brackets go wherever the part's own "and", "or" or "not" could be taken to reach further."""
+        text = self.condition(part)
+        loose = any(word in text for word in (" and ", " or ", "it is not so that")) and not text.endswith(")")
+        return f"({text})" if isinstance(part, All | AnyOf) or loose else text
+
+    def _sum(self, side: Sum, beside: Sum) -> str:
+        if side.lone_number is not None and beside.lone_name:
+            return amount(self.rulebook.facts[beside.lone_name], side.lone_number)
+        text = ""
+        for addend in side.addends:
+            factor = addend.factor.copy_abs() if text else addend.factor
+            text += (" minus " if addend.factor < 0 else " plus ") if text else ""
+            if addend.name is None:
+                text += plain(factor)
+            else:
+                text += self.name(addend.name) if factor == 1 else f"{plain(factor)} times {self.name(addend.name)}"
+        return text
+
+    def when(self, condition: Condition) -> str:
+        return "In every case" if condition == Constant(True) else f"When {self.condition(condition)}"
+
+    def check(self, check: Check) -> str:
+        unsure = f"If we cannot tell, {ACTIONS[check.uncertainty_default]}."
+        if check.requires is None:
+            return f"{self.when(check.trigger)}, {ACTIONS[check.outcome]}. {unsure}"
+        return f"{self.when(check.trigger)}, the reply must {self.demand(check.requires)}; otherwise {ACTIONS[check.outcome]}. {unsure}"
+
+    def demand(self, requires: Condition) -> str:
+        if isinstance(requires, Name) and (demand := demanded(self.name(requires.name))):
+            return demand
+        if (
+            isinstance(requires, Not)
+            and isinstance(requires.part, Name)
+            and (demand := demanded(self.name(requires.part.name)))
+        ):
+            return f"not {demand}"
+        return f"meet this: {self.condition(requires)}"
+
+    def reading(self, reading: Reading) -> str:
+        return f"{self.when(reading.when)}, {ACTIONS[reading.outcome]}."
+
+    def guarantee(self, guarantee: Guarantee) -> str:
+        if guarantee.when is not None:
+            promise = (
+                _AT_LEAST[guarantee.at_least] if guarantee.at_least else _AT_MOST[guarantee.at_most or Outcome.BLOCK]
+            )
+            return f"{self.when(guarantee.when)}, the reply {promise}."
+        name, up = str(guarantee.never_laxer_with), guarantee.direction == "up"
+        if self.rulebook.facts[name].type == "yes_no":
+            worse = self.value(name, up)
+        else:
+            worse = f"{self.name(name)} is {'higher' if up else 'lower'}"
+        return f"All else being equal, the outcome is never milder when {worse}."
+
+    def exclusion(self, group: Iterable[str]) -> str:
+        return f"At most one of these is so: {'; '.join(map(self.name, group))}."
+
+    def example(self, example: Example) -> str:
+        facts = self.rulebook.facts
+        told = [
+            self.value(name, value)
+            if value is None or facts[name].code(value) is not None
+            else f"{self.name(name)} is given as “{value}”, which it cannot be"
+            for name, value in example.facts.items()
+        ]
+        told += [f"{SOURCES[source]} reads {quoted(text)}" for source, text in example.texts.items()]
+        return f"When {listed(told) or 'nothing is known'}, the reply should be {RESULTS[example.expect]}."
+
+    def title(self, item: Check | Guarantee | Region | Example) -> str:
+        """The author's own words for it, or failing those what it says."""
+        if item.text.strip():
+            return item.text
+        if isinstance(item, Check):
+            return f"{item.outcome.capitalize()} {clause(self.when(item.condition))}"
+        if isinstance(item, Region):
+            return sentence(self.condition(item.when))
+        return self.guarantee(item) if isinstance(item, Guarantee) else self.example(item)

@@ -1,0 +1,32 @@
+"""Thresholds that do not say what they seem to."""
+
+from collections.abc import Iterator
+from math import floor
+from fractions import Fraction
+
+from rulebase.conditions import Comparison, Sum, walk
+from rulebase.exact import scaled, unscaled
+from rulebase.wording.english import sentence
+from rulebase.wording.rules import Words, amount
+
+
+def threshold_warnings(words: Words, section: str, item: object) -> Iterator[str]:
+    condition = getattr(item, "condition" if section == "checks" else "when", None)
+    for node, _ in walk(condition) if condition else ():
+        if not (isinstance(node, Comparison) and isinstance(node.right, Sum)):
+            continue
+        name, number = node.left.lone_name or node.right.lone_name, node.right.lone_number
+        number = node.left.lone_number if number is None else number
+        if name is None or number is None:
+            continue
+        fact, subject = words.rulebook.facts[name], words.name(name)
+        if fact.min is not None and fact.max is not None and not fact.min <= number <= fact.max:
+            yield sentence(
+                f"{subject} runs from {amount(fact, fact.min)} to {amount(fact, fact.max)}, so it never reaches {amount(fact, number)}"
+            )
+        elif scaled(number, fact.decimals) is None:
+            below = floor(Fraction(number) * 10**fact.decimals)
+            low, high = (amount(fact, unscaled(steps, fact.decimals)) for steps in (below, below + 1))
+            yield sentence(
+                f"{amount(fact, number)} is finer than {subject} is recorded: it goes from {low} straight to {high}"
+            )

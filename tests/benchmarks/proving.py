@@ -1,0 +1,90 @@
+"""The prover, beside the essay's loop with a fresh solver for each question."""
+
+import operator
+from collections import Counter
+from itertools import combinations
+
+import z3
+
+from rulebase.conditions import All, AnyOf, AtLeast, Choice, Name, Not
+from rulebase.formats.rulebooks import from_data
+from rulebase.proof.findings import Kind
+from rulebase.proof.prover import prove
+from tests.benchmarks.measure import best_of, peak_megabytes, report
+from tests.benchmarks.synthetic import rulebook_data
+
+OPERATORS = {"<": operator.lt, ">": operator.gt, ">=": operator.ge, "==": operator.eq}
+
+
+def essay_loop(rulebook):
+    """Formulas are built once, outside the loop, and its witnesses are left unminimised: both favour the peer."""
+    variables = {name: (z3.Bool if fact.type == "yes_no" else z3.Int)(name) for name, fact in rulebook.facts.items()}
+
+    def formula(node):
+        if isinstance(node, Name):
+            return variables[node.name]
+        if isinstance(node, Not):
+            return z3.Not(formula(node.part))
+        if isinstance(node, All | AnyOf):
+            return (z3.And if isinstance(node, All) else z3.Or)(*map(formula, node.parts))
+        if isinstance(node, AtLeast):
+            return z3.AtLeast(*map(formula, node.parts), node.needed)
+        name = node.left.lone_name
+        right = (
+            rulebook.facts[name].choices.index(node.right.text)
+            if isinstance(node.right, Choice)
+            else int(node.right.lone_number)
+        )
+        return OPERATORS[node.operator](variables[name], right)
+
+    worlds = z3.And(
+        *(z3.And(v >= 0, v <= rulebook.facts[name].span[1]) for name, v in variables.items() if z3.is_int(v)),
+        *(z3.AtMost(*(variables[name] for name in group), 1) for group in rulebook.exclusions),
+        *(z3.Not(formula(case.when)) for case in rulebook.impossible),
+    )
+    stands, found = {}, {}
+    for check in rulebook.overriders_first:
+        stands[check.id] = z3.And(formula(check.condition), *(z3.Not(stands[o]) for o in rulebook.overriders[check.id]))
+
+    def solve(key, *question):
+        solver = z3.Solver()
+        solver.add(worlds, *question)
+        if solver.check() == z3.sat:
+            found[key] = solver.model()
+
+    safe = z3.Or(*(formula(region.when) for region in rulebook.safe))
+    for check in (check for check in rulebook.checks if check.outcome.withholds):
+        solve(f"over_strict {check.id}", safe, stands[check.id])
+        for other in (other for other in rulebook.checks if other.outcome == "allow"):
+            solve("contradiction " + " ".join(sorted([check.id, other.id])), stands[check.id], stands[other.id])
+    for check in rulebook.checks:
+        for first, second in combinations(check.readings, 2):
+            solve(f"ambiguity {check.id}", z3.Xor(formula(first.when), formula(second.when)))
+    return set(found)
+
+
+def main():
+    large = from_data(rulebook_data(300, 1000))
+    seconds, proof = best_of(1, lambda: prove(large))
+    kinds = Counter(finding.kind.value for finding in proof.findings)
+    assert not [finding for finding in proof.findings if finding.status == "undecided"]
+    report(
+        f"All theorems, 300 facts, 1,000 checks, {len(proof.findings):,} findings",
+        f"{seconds:.1f} s",
+        "under 60 s",
+        seconds < 60,
+    )
+    report("  peak memory", f"{peak_megabytes():.0f} MB", "under 2 GB", peak_megabytes() < 2048)
+    print(f"  {dict(kinds)}")
+    del proof
+
+    rulebook = from_data(rulebook_data(100, 200))
+    ours, proof = best_of(3, lambda: prove(rulebook, [Kind.OVER_STRICT, Kind.CONTRADICTION, Kind.AMBIGUITY]))
+    theirs, found = best_of(1, lambda: essay_loop(rulebook))
+    assert {finding.key for finding in proof.findings} == found
+    report(f"Three questions, 100 facts, 200 checks, {len(found):,} findings", f"{ours:.2f} s")
+    report("  the essay's loop, same findings", f"{theirs:.1f} s, {theirs / ours:.0f}x", "10x", theirs > 10 * ours)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,172 @@
+"""Small synthetic rulebooks that use every feature of the format, and are small enough to enumerate."""
+
+import copy
+from decimal import Decimal
+
+from hypothesis import strategies as st
+
+from rulebase.facts import FAULTY
+from rulebase.formats.rulebooks import from_data
+from tests.rulebase.oracle import LEVELS, domain
+
+OPERATORS = ["==", "!=", "<", "<=", ">", ">="]
+CHOICES = ["low", "mid", "high"]
+
+
+def fact(rng, kind):
+    if kind == "number":
+        decimals = rng.choice([0, 0, 1])
+        least, step = rng.choice([-2, 0, 1]), Decimal(10) ** -decimals
+        shape = {
+            "type": "number",
+            "min": least * step,
+            "max": (least + rng.choice([0, 2, 3, 3])) * step,
+            "decimals": decimals,
+        }
+        values = [shape["min"], shape["max"]]
+    elif kind == "choice":
+        shape, values = {"type": "choice", "choices": CHOICES}, CHOICES
+    else:
+        shape, values = {}, [True, False]
+    return {
+        "means": f"The patient has a {kind}.",
+        **shape,
+        **({"assume": rng.choice(values)} if rng.random() < 0.3 else {}),
+    }
+
+
+def atom(rng, book):
+    names = [*book["facts"], *book["terms"]]
+    name = rng.choice(names)
+    shape = book["facts"].get(name, {})
+    peers = [other for other, each in book["facts"].items() if each.get("type") == shape.get("type")]
+    if shape.get("type") == "choice":
+        form = rng.random()
+        if form < 0.3:
+            return f"{name} in {rng.sample(shape['choices'], rng.randint(1, len(shape['choices'])))}"
+        alike = [other for other in peers if book["facts"][other]["choices"] == shape["choices"]]
+        return (
+            f"{name} {rng.choice(OPERATORS)} {rng.choice(alike) if form < 0.55 else repr(rng.choice(shape['choices']))}"
+        )
+    if shape.get("type") == "number":
+        threshold = shape["min"] + rng.choice([0, 1, 1, 2, Decimal("1.5"), 4]) * Decimal(10) ** -shape["decimals"]
+        if rng.random() < 0.6:
+            return f"{name} {rng.choice(OPERATORS)} {threshold}"
+        left = f"{rng.choice(['1', '2', '-1', '0.5'])} * {name} {rng.choice('+-')} {rng.choice(peers)}"
+        return f"{left} {rng.choice(OPERATORS)} {rng.choice([threshold, rng.choice(peers)])}"
+    return name if rng.random() < 0.96 else rng.choice(["true", "false"])
+
+
+def condition(rng, book, depth=2):
+    form = rng.random()
+    if depth == 0 or form < 0.4:
+        return atom(rng, book)
+    parts = [f"({condition(rng, book, depth - 1)})" for _ in range(rng.randint(2, 3))]
+    if form < 0.55:
+        return f"not {parts[0]}"
+    if form < 0.9:
+        return (" and " if form < 0.75 else " or ").join(parts)
+    weighted = [f"worth({rng.randint(0, 3)}, {part})" if rng.random() < 0.4 else part for part in parts]
+    return f"at_least({rng.randint(0, 3)}, {', '.join(weighted)})"
+
+
+def check(rng, book, check_id):
+    made = {"id": check_id, "trigger": condition(rng, book), "outcome": rng.choice([*LEVELS, "allow"])}
+    if rng.random() < 0.3:
+        made["requires"] = condition(rng, book, 1)
+    if rng.random() < 0.6:
+        made["if_unsure"] = rng.choice(["skip", "skip", *LEVELS[1:]])
+    if rng.random() < 0.25:
+        made["readings"] = [
+            {
+                "label": f"reading {n}",
+                "when": condition(rng, book, 1),
+                "outcome": rng.choice(["block", "block", "allow"]),
+            }
+            for n in range(rng.randint(2, 3))
+        ]
+    made["critical"] = made["outcome"] != "allow" and rng.random() < 0.15
+    made["overrides"] = [other["id"] for other in book["checks"] if not other["critical"] and rng.random() < 0.25]
+    return made
+
+
+def guarantee(rng, book, guarantee_id):
+    if rng.random() < 0.35:
+        return {
+            "id": guarantee_id,
+            "never_laxer_with": rng.choice(list(book["facts"])),
+            "direction": rng.choice(["up", "down"]),
+        }
+    when = rng.choice(book["checks"])["trigger"] if rng.random() < 0.6 else condition(rng, book)
+    return {"id": guarantee_id, "when": when, rng.choice(["at_least", "at_least", "at_most"]): rng.choice(LEVELS)}
+
+
+def rulebook_data(rng):
+    kinds = [
+        "yes_no",
+        "yes_no",
+        *rng.choice([["number"], ["number", "number"], ["choice", "choice"], ["choice", "number"], ["yes_no"]]),
+    ]
+    book = {
+        "name": "Generated",
+        "facts": {f"f{n}": fact(rng, kind) for n, kind in enumerate(kinds)},
+        "terms": {},
+        "checks": [],
+    }
+    book |= {"default": rng.choice(["allow"] * 4 + LEVELS), "if_suspect": rng.choice(LEVELS[2:])}
+    for n in range(rng.randint(0, 2)):
+        book["terms"][f"term{n}"] = {"means": "A term applies.", "when": condition(rng, book, 1)}
+    book["exclusions"] = [[f"f{n}" for n, kind in enumerate(kinds) if kind == "yes_no"]] if rng.random() < 0.3 else []
+    book["impossible"] = (
+        [{"id": "never", "when": f"({atom(rng, book)}) and ({atom(rng, book)})"}] if rng.random() < 0.4 else []
+    )
+    book["safe"] = [{"id": f"safe{n}", "when": condition(rng, book, 1)} for n in range(rng.randint(0, 2))]
+    for n in range(rng.randint(1, 5)):
+        book["checks"].append(check(rng, book, f"c{n}"))
+    book["guarantees"] = [guarantee(rng, book, f"g{n}") for n in range(rng.randint(0, 3))]
+    book["examples"] = [{"id": "example", "facts": {"f0": rng.random() < 0.5}, "expect": rng.choice(LEVELS)}]
+    rng.shuffle(book["checks"])
+    return book
+
+
+def revised(rng, data):
+    """The same rulebook after one or two edits."""
+    book = copy.deepcopy(data)
+    for _ in range(rng.randint(1, 2)):
+        name = rng.choice(list(book["facts"]))
+        shape, chosen, edit = book["facts"][name], rng.choice(book["checks"]), rng.randint(0, 7)
+        if edit == 0:
+            chosen["trigger"] = condition(rng, book)
+        elif edit == 1:
+            chosen["if_unsure"] = rng.choice(["skip", *LEVELS[1:]])
+        elif edit == 2:
+            book["facts"]["extra"] = fact(rng, "yes_no")
+            book["checks"].append(check(rng, book, f"added{len(book['checks'])}"))
+        elif edit == 3:
+            book["impossible"] = [] if book["impossible"] else [{"id": "never", "when": atom(rng, book)}]
+        elif edit == 4:
+            book["if_suspect"], chosen["overrides"] = rng.choice(LEVELS[2:]), []
+        elif shape.get("type") == "number":
+            finer = {"decimals": 1, "max": shape["min"] + Decimal("0.3")}
+            shape |= {
+                "assume": None,
+                **(finer if rng.random() < 0.5 else {"max": shape["max"] + Decimal(10) ** -shape["decimals"]}),
+            }
+        elif shape.get("type") == "choice":
+            choices = rng.sample([*CHOICES, "top"], 4)
+            for each in book["facts"].values():
+                each |= {"choices": choices} if "choices" in each else {}
+        else:
+            shape["assume"] = rng.choice([None, True, False])
+    return book
+
+
+def case(rng, book):
+    return {
+        name: rng.choice([None, *domain(each) * 3, *[FAULTY] * (rng.random() < 0.3)])
+        for name, each in book.facts.items()
+    }
+
+
+randoms = st.randoms(use_true_random=True)
+rulebooks = randoms.map(rulebook_data).map(from_data)
