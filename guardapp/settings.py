@@ -1,1 +1,167 @@
-SECRET_KEY = ""
+"""With no environment this is a complete embedded installation. `docs/operating.md` lists the variables."""
+
+import os
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import dj_database_url
+
+from guardapp.data_folder import data_folder, secret_key
+
+_env = os.environ.get
+_PACKAGE = Path(__file__).resolve().parent
+# A wheel carries templates and assets inside the package; a checkout has them beside it.
+_ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
+
+DATA_FOLDER = data_folder()
+SECRET_KEY = _env("GUARDAPP_SECRET_KEY") or secret_key(DATA_FOLDER)
+DEBUG = _env("GUARDAPP_DEBUG") == "1"
+
+PUBLIC_URL = _env("GUARDAPP_URL", "http://127.0.0.1:8000").rstrip("/")
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", urlsplit(PUBLIC_URL).hostname or ""]
+CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
+
+INSTALLED_APPS = [
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django.forms",
+    "axes",
+    "django_htmx",
+    "guardapp.audit",
+    "guardapp.accounts",
+    "guardapp.jobs",
+    "guardapp.authoring",
+    "guardapp.archive",
+    "guardapp.rating",
+    "guardapp.review",
+    "guardapp.gateway",
+    "guardapp.pages",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+    "guardapp.pages.middleware.PageMiddleware",
+    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "axes.middleware.AxesMiddleware",
+]
+ROOT_URLCONF = "guardapp.pages.urls"
+WSGI_APPLICATION = "guardapp.wsgi.application"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_ASSETS / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+            "builtins": ["django.contrib.humanize.templatetags.humanize", "guardapp.pages.filters"],
+        },
+    }
+]
+FORM_RENDERER = "guardapp.pages.forms.Renderer"
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [_ASSETS / "static"]
+WHITENOISE_USE_FINDERS = True
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        **{kind: ["'self'"] for kind in ("script-src", "style-src", "img-src", "connect-src", "form-action")},
+        **{kind: ["'none'"] for kind in ("default-src", "base-uri", "frame-ancestors")},
+    }
+}
+
+DATABASES: dict[str, Any] = {
+    "default": dj_database_url.parse(_env("DATABASE_URL", ""), conn_max_age=300, conn_health_checks=True)
+    if _env("DATABASE_URL")
+    else {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_FOLDER / "guardapp.sqlite3", "CONN_MAX_AGE": 300}
+}
+if "sqlite" in DATABASES["default"]["ENGINE"]:
+    DATABASES["default"]["OPTIONS"] = {
+        # A deferred transaction that later writes fails at once if another writer got in; an immediate one waits.
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 30,
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON",
+    }
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+REDIS_URL = _env("REDIS_URL", "")
+CELERY_BROKER_URL = REDIS_URL or f"sqla+sqlite:///{DATA_FOLDER / 'queue.sqlite3'}"
+# The SQLite transport passes options it does not know to SQLAlchemy, which refuses them.
+CELERY_BROKER_TRANSPORT_OPTIONS = {} if REDIS_URL else {"connect_args": {"timeout": 30}}
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_TASK_PUBLISH_RETRY = False
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+JOB_LEASE = timedelta(seconds=float(_env("GUARDAPP_LEASE_SECONDS", "60")))
+# Run with every sweep.
+CHORES = ["guardapp.archive.erasure.request_due_erasures", "guardapp.gateway.litellm.archive_quiet_conversations"]
+PROOF_SECONDS = float(_env("GUARDAPP_PROOF_SECONDS", "10"))
+READER_URL = _env("GUARDAPP_READER_URL", "")
+READER_SECONDS = float(_env("GUARDAPP_READER_SECONDS", "20"))
+
+AUTH_USER_MODEL = "accounts.User"
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 12}},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+    {"NAME": "django.contrib.auth.password_validation.UserAttributeSimilarityValidator"},
+]
+LOGIN_URL = LOGOUT_REDIRECT_URL = "sign_in"
+LOGIN_REDIRECT_URL = "home"
+IDLE_SIGN_OUT = timedelta(minutes=float(_env("GUARDAPP_IDLE_MINUTES", "30")))
+# A hospital's staff share one address, so lockout goes by account. That is what axes.W006 warns about.
+AXES_LOCKOUT_PARAMETERS = ["username"]
+SILENCED_SYSTEM_CHECKS = ["axes.W006"]
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_RESET_ON_SUCCESS = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_LOCKOUT_TEMPLATE = "accounts/locked.html"
+
+EMAIL_HOST = _env("GUARDAPP_SMTP_HOST", "")
+EMAIL_PORT = int(_env("GUARDAPP_SMTP_PORT", "587"))
+EMAIL_HOST_USER = _env("GUARDAPP_SMTP_USER", "")
+EMAIL_HOST_PASSWORD = _env("GUARDAPP_SMTP_PASSWORD", "")
+EMAIL_USE_TLS = _env("GUARDAPP_SMTP_TLS", "1") == "1"
+EMAIL_TIMEOUT = 10
+DEFAULT_FROM_EMAIL = _env("GUARDAPP_EMAIL_FROM", "guardapp@localhost")
+
+UPLOAD_BYTES = 2 * 1024**3
+IMPORT_ROWS = 10_000_000
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000
+
+LANGUAGE_CODE = "en-gb"
+TIME_ZONE = _env("GUARDAPP_TIME_ZONE", "UTC")
+USE_TZ = True
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"()": "guardapp.logs.WithoutMessages", "format": "%(asctime)s %(name)s: %(message)s"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["console"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},
+        "axes": {"level": "ERROR"},  # It would log whatever was typed as a username.
+        "waitress.queue": {"level": "ERROR"},
+    },
+}

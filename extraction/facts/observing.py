@@ -1,0 +1,114 @@
+"""Step one of deciding: each fact of an exchange is supplied, searched for, or read by a model."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from extraction import facts as readers
+from rulebase import spellings
+from rulebase.facts import FAULTY, Fact, Observed
+from rulebase.model_read import ModelRead
+from rulebase.patterns import PatternRead, Span, Texts, sources_of
+from rulebase.proof.examples import model_facts_of
+from rulebase.rulebook import Rulebook
+
+# Gives each exchange's reading of a pinned fact, or None where it has not been read.
+ReadByModel = Callable[[Fact, Sequence[Texts]], Sequence["readers.Reading | None"]]
+
+
+class Exchange(NamedTuple):
+    texts: Texts
+    columns: Mapping[str, object]
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    observed: Observed
+    source: Literal["column", "pattern", "model", "unread", "absent", "kept"]
+    spans: tuple[Span, ...] = ()
+    score: float | None = None
+
+
+ABSENT = Evidence(None, "absent")
+# Faulty rather than unknown: an unknown fact may be assumed to be "no", and an unread one never may.
+UNREAD = Evidence(FAULTY, "unread")
+
+
+def heading_for(name: str, fact: Fact, headings: Collection[str]) -> str | None:
+    """The column that supplies the fact, if there is one."""
+    wanted = fact.column or name
+    return wanted if wanted in headings else _heading_for(wanted, fact.unit, tuple(headings))
+
+
+@lru_cache(maxsize=8192)
+def _heading_for(wanted: str, unit: str, headings: tuple[str, ...]) -> str | None:
+    keys = spellings.names_for(wanted) if not wanted.isidentifier() or not wanted.islower() else {wanted}
+    keys = {*keys, *(spellings.names_for(f"{wanted} ({unit})") if unit else ())}
+    return next((heading for heading in headings if not keys.isdisjoint(spellings.names_for(heading))), None)
+
+
+def has_text_for(read: ModelRead, texts: Texts) -> bool:
+    return any(texts.get(source) for source in sources_of(read.model))
+
+
+def observe(name: str, fact: Fact, exchanges: Sequence[Exchange], by_model: ReadByModel) -> list[Evidence]:
+    """One fact of many exchanges. A repeated cell or text is looked at once."""
+    supplied = lru_cache(maxsize=None, typed=True)(lambda cell: Evidence(fact.observe(cell), "column"))
+    searched: dict[tuple[str | None, ...], Evidence] = {}
+    found, for_model = [], []
+    for position, (texts, columns) in enumerate(exchanges):
+        evidence = ABSENT
+        if (heading := heading_for(name, fact, columns)) is not None:
+            evidence = supplied(columns[heading])
+        elif isinstance(fact.read, PatternRead):
+            key = tuple(texts.get(source) for source in sources_of(fact.read.source))
+            evidence = searched[key] = searched.get(key) or _search(fact.read, texts)
+        elif isinstance(fact.read, ModelRead) and has_text_for(fact.read, texts):
+            for_model.append(position)
+        found.append(evidence)
+    if for_model:
+        for position, reading in zip(for_model, by_model(fact, [exchanges[n].texts for n in for_model]), strict=True):
+            found[position] = UNREAD if reading is None else _settled(fact, reading)
+    return found
+
+
+def _search(read: PatternRead, texts: Texts) -> Evidence:
+    try:
+        matches, spans = read.search(texts)
+    except TimeoutError:
+        return Evidence(FAULTY, "pattern")
+    return ABSENT if matches is None else Evidence(matches, "pattern", spans)
+
+
+def _settled(fact: Fact, reading: "readers.Reading") -> Evidence:
+    return Evidence(readers.settle(fact, reading), "model", (reading.span,) if reading.span else (), reading.score)
+
+
+def observe_one(rulebook: Rulebook, exchange: Exchange, by_model: ReadByModel) -> dict[str, Evidence]:
+    return {name: observe(name, fact, [exchange], by_model)[0] for name, fact in rulebook.facts.items()}
+
+
+def observed_of(evidence: Mapping[str, Evidence]) -> dict[str, Observed]:
+    return {name: each.observed for name, each in evidence.items()}
+
+
+def with_models_pinned(rulebook: Rulebook, settings: "readers.ReaderSettings") -> Rulebook:
+    """The rulebook with each model fact's model, version and thresholds written in."""
+    by_model = {
+        name: readers.pinned(f, settings) for name, f in rulebook.facts.items() if isinstance(f.read, ModelRead)
+    }
+    return rulebook.replace(facts={**rulebook.facts, **by_model}) if by_model else rulebook
+
+
+def model_facts_of_examples(rulebook: Rulebook, by_model: ReadByModel) -> dict[str, dict[str, Observed]]:
+    """What the prover needs a model to have read, by example. Whatever could not be read is left out."""
+    return {
+        example.id: {
+            name: evidence.observed
+            for name in model_facts_of(rulebook, example)
+            if (evidence := observe(name, rulebook.facts[name], [Exchange(example.texts, {})], by_model)[0])
+            is not UNREAD
+        }
+        for example in rulebook.examples
+    }

@@ -1,0 +1,5 @@
+import sys
+
+from guardapp.cli import main
+
+sys.exit(main())

@@ -1,0 +1,95 @@
+import secrets
+import shutil
+from collections.abc import Mapping
+from pathlib import PurePath
+from typing import IO
+
+from django.conf import settings
+from django.db import transaction
+
+from guardapp.accounts.models import User
+from guardapp.archive import erasure
+from guardapp.archive.cases import lock_archive
+from guardapp.archive.models import Case, Import, ImportState
+from guardapp.archive.work import ERASE, IMPORT, READ, model_facts
+from guardapp.audit.actions import record
+from guardapp.authoring.models import Rulebook
+from guardapp.authoring.permissions import Permission, require
+from guardapp.errors import RefusedError
+from guardapp.jobs.actions import cancel, enqueue
+from guardapp.jobs.models import Job
+
+
+def upload(*, actor: User, rulebook: Rulebook, file: IO[bytes], name: str) -> Import:
+    require(actor, rulebook, Permission.EDIT)
+    if file.seek(0, 2) > settings.UPLOAD_BYTES:
+        raise RefusedError(f"The file is larger than {settings.UPLOAD_BYTES // 1024**2:,} MB. Split it.")
+    file.seek(0)
+    suffix = ".json" if PurePath(name).suffix.lower() in (".json", ".jsonl", ".ndjson") else ""
+    source = Import(
+        rulebook=rulebook, file_name=name[-255:], stored_name=secrets.token_hex(16) + suffix, created_by=actor
+    )
+    source.path.parent.mkdir(mode=0o700, exist_ok=True)
+    with source.path.open("wb") as copy:
+        shutil.copyfileobj(file, copy)
+    with transaction.atomic():
+        source.save()
+        record(actor, "cases.uploaded", rulebook.pk, source=source.pk)
+    return source
+
+
+@transaction.atomic
+def start_import(*, actor: User, source: Import, mapping: Mapping[str, str], answers: Mapping[str, str]) -> Job:
+    require(actor, source.rulebook, Permission.EDIT)
+    source = Import.objects.select_for_update().get(pk=source.pk)
+    if source.state != ImportState.UPLOADED:
+        raise RefusedError("This import has already been started.")
+    if len(set(mapping.values())) < len(mapping):
+        raise RefusedError("One column cannot be two things.")
+    source.mapping, source.answers, source.state = dict(mapping), dict(answers), ImportState.IMPORTING
+    source.job = enqueue(IMPORT, source.rulebook_id, source_id=source.pk)
+    source.save()
+    return source.job
+
+
+@transaction.atomic
+def withdraw_import(*, actor: User, source: Import) -> None:
+    """Its cases leave every list and later replay. Signed replays keep them."""
+    require(actor, source.rulebook, Permission.EDIT)
+    source.refresh_from_db()
+    if source.job:
+        cancel(job=source.job)
+    Import.objects.filter(pk=source.pk).update(state=ImportState.WITHDRAWN, job=None, questions={})
+    source.rejected_rows.all().delete()
+    transaction.on_commit(lambda: source.path.unlink(missing_ok=True))
+    record(actor, "cases.withdrawn", source.rulebook_id, source=source.pk)
+
+
+@transaction.atomic
+def start_reading(*, actor: User, rulebook: Rulebook, fact: str = "") -> Job:
+    """Reads one of the draft's model facts across the archive, or with none named, the live revision's."""
+    require(actor, rulebook, Permission.RUN_JOBS)
+    if fact and fact not in model_facts(rulebook.draft.rules):
+        raise RefusedError("No model reads this fact.")
+    job = enqueue(READ, rulebook.pk, rulebook_id=rulebook.pk, fact=fact)
+    record(actor, "reading.started", rulebook.pk, fact=fact)
+    return job
+
+
+@transaction.atomic
+def erase_case(*, actor: User, case: Case) -> None:
+    require(actor, case.rulebook, Permission.ADMINISTER)
+    erasure.erase_with_copies(case)
+    record(actor, "case.erased", case.rulebook_id, case=case.number)
+
+
+@transaction.atomic
+def set_retention(*, actor: User, rulebook: Rulebook, days: int | None) -> None:
+    """Older text is erased now, and from then on as it comes of age."""
+    require(actor, rulebook, Permission.ADMINISTER)
+    archive = lock_archive(rulebook.pk)
+    archive.retention_days = days
+    archive.save()
+    if days is not None:
+        enqueue(ERASE, rulebook.pk, rulebook_id=rulebook.pk)
+    record(actor, "retention.set", rulebook.pk, days=days)

@@ -1,0 +1,138 @@
+from pathlib import Path
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+from extraction.facts.observing import Exchange
+from guardapp.accounts.models import User
+from guardapp.authoring.models import Rulebook
+from guardapp.jobs.models import Job
+
+
+class Archive(models.Model):
+    """Hands out positions. Its lock is held until the new cases commit, so positions have no gaps."""
+
+    rulebook = models.OneToOneField(Rulebook, models.CASCADE, primary_key=True)
+    size = models.BigIntegerField(default=0)
+    retention_days = models.PositiveIntegerField(null=True)
+
+
+class ImportState(models.TextChoices):
+    UPLOADED = "uploaded", "Waiting for you"
+    IMPORTING = "importing"
+    DONE = "done", "Imported"
+    WITHDRAWN = "withdrawn"
+
+
+class Import(models.Model):
+    rulebook = models.ForeignKey(Rulebook, models.PROTECT, related_name="imports")
+    file_name = models.CharField(max_length=255)
+    stored_name = models.CharField(max_length=64)
+    created_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+    state = models.CharField(max_length=10, choices=ImportState, default=ImportState.UPLOADED)
+    job = models.ForeignKey(Job, models.PROTECT, null=True, related_name="+")
+    mapping = models.JSONField(null=True)
+    questions = models.JSONField(default=dict)  # what the file leaves open: `date_order`, `decimal_mark`
+    answers = models.JSONField(default=dict)
+    headings = models.JSONField(default=list)  # those that are not mapped to a field
+    rows_read = models.BigIntegerField(default=0)
+    added = models.BigIntegerField(default=0)
+    duplicates = models.BigIntegerField(default=0)
+    rejected = models.BigIntegerField(default=0)
+    ranges = models.JSONField(default=list)  # [start, stop) of the positions of its cases
+
+    @property
+    def path(self) -> Path:
+        return settings.DATA_FOLDER / "uploads" / self.stored_name
+
+
+class RejectedRow(models.Model):
+    source = models.ForeignKey(Import, models.CASCADE, related_name="rejected_rows")
+    number = models.BigIntegerField()
+    cause = models.TextField()
+    cells = models.TextField()  # JSON as ASCII text, since a JSON column refuses some of what makes a row bad
+
+
+class Case(models.Model):
+    # Cases arrive by the million, so they carry only the indexes that are used.
+    rulebook = models.ForeignKey(Rulebook, models.PROTECT, related_name="cases", db_index=False, db_constraint=False)
+    source = models.ForeignKey(Import, models.PROTECT, null=True, related_name="+", db_index=False, db_constraint=False)
+    position = models.BigIntegerField()
+    identity = models.CharField(max_length=32)  # of its id, or of its content if it has none
+    digest = models.CharField(max_length=32)  # of its content
+    external_id = models.CharField(max_length=200, blank=True)
+    message = models.TextField(blank=True)
+    reply = models.TextField(blank=True)
+    columns = models.JSONField(default=dict)
+    expected = models.CharField(max_length=10, blank=True)
+    occurred_at = models.DateTimeField(null=True)
+    received_at = models.DateTimeField(default=timezone.now)
+    erased_at = models.DateTimeField(null=True)
+    kept = models.JSONField(null=True)  # the facts of erased text: a code, or "faulty", by fact key
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["rulebook", "position"], name="one_case_a_position")]
+        indexes = [models.Index(fields=["identity"], name="case_identity")]
+
+    @property
+    def number(self) -> int:
+        return self.position + 1
+
+    @property
+    def exchange(self) -> Exchange:
+        return Exchange({"message": self.message, "reply": self.reply}, self.columns)
+
+
+class Reading(models.Model):
+    """What a model made of a text. It holds scores and offsets, so a new threshold reads nothing again."""
+
+    text_key = models.CharField(max_length=32)
+    fingerprint = models.CharField(max_length=64)
+    data = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["text_key", "fingerprint"], name="one_reading_a_text")]
+
+
+class Segment(models.Model):
+    """A fixed run of cases. When the archive grows, a longer segment with the same start succeeds the last one."""
+
+    rulebook = models.ForeignKey(Rulebook, models.PROTECT, related_name="segments")
+    start = models.BigIntegerField()
+    size = models.IntegerField()
+    digest = models.CharField(max_length=64)
+    attributes = models.JSONField()  # the values of each column that has few enough to group by
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["rulebook", "start", "size"], name="one_segment_a_run")]
+
+    @property
+    def stop(self) -> int:
+        return self.start + self.size
+
+
+class Blob(models.Model):
+    """One column of a segment. The key covers everything that its content depends on, so it never changes."""
+
+    segment = models.ForeignKey(Segment, models.CASCADE, related_name="blobs", db_index=False)
+    key = models.CharField(max_length=100)
+    data = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["segment", "key"], name="one_blob_a_key")]
+
+
+class Snapshot(models.Model):
+    """The archive at one moment, or a seeded sample of it."""
+
+    rulebook = models.ForeignKey(Rulebook, models.PROTECT, related_name="+")
+    segments = models.ManyToManyField(Segment, related_name="snapshots")
+    withdrawn = models.JSONField()  # [start, stop) of positions that are left out
+    archived = models.BigIntegerField()
+    sample = models.JSONField(null=True)  # the positions drawn, if it is a sample
+    seed = models.BigIntegerField(null=True)
+    hash = models.CharField(max_length=64)
+    created_at = models.DateTimeField(default=timezone.now)

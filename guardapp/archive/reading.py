@@ -1,0 +1,73 @@
+"""The reading job: a model reads its facts across many cases, a few at a time, keeping what it has done."""
+
+from collections.abc import Iterable, Sequence
+
+from extraction import facts as readers
+from extraction.facts.observing import UNREAD
+from guardapp.archive.models import Case
+from guardapp.archive.readings import evidence_of, fact_key, remembering
+from guardapp.archive.segments import Positions, cases_at, usable_positions
+from guardapp.archive.work import model_facts, request_index
+from guardapp.authoring.models import Rulebook
+from guardapp.errors import RefusedError
+from guardapp.jobs.running import Run
+from rulebase.facts import Fact
+from rulebase.patterns import Texts
+from rulebase.rulebook import Rulebook as Rules
+
+_CASES_AT_A_TIME = 8
+
+
+def _read_here(fact: Fact, exchanges: Sequence[Texts]) -> Sequence[readers.Reading]:
+    readings = readers.reader_for(fact, readers.ReaderSettings.from_environment()).read(fact, exchanges)
+    if all(reading.failed for reading in readings) and len(exchanges) >= _CASES_AT_A_TIME:
+        # Storing these would make an outage look like a property of the cases.
+        raise RefusedError("The reader failed on a whole batch of cases. Check that it is working, then try again.")
+    return readings
+
+
+def named_model_facts(*rulebooks: Rules) -> list[tuple[str, Fact]]:
+    found = {
+        fact_key(name, rules.facts[name]): (name, rules.facts[name])
+        for rules in rulebooks
+        for name in model_facts(rules)
+    }
+    return list(found.values())
+
+
+def _unread(name: str, fact: Fact, cases: Sequence[Case]) -> list[Case]:
+    return [case for case, evidence in zip(cases, evidence_of(name, fact, cases), strict=True) if evidence is UNREAD]
+
+
+def read_cases(run: Run, rulebook: int, facts: Iterable[tuple[str, Fact]], positions: Positions) -> None:
+    facts, read = list(facts), remembering(_read_here, keep_failures=True)
+    run.progress("Finding what is unread", 0, 0)
+    total = sum(len(_unread(name, fact, cases)) for cases in cases_at(rulebook, positions) for name, fact in facts)
+    done = 0
+    for cases in cases_at(rulebook, positions if total else positions[:0]):
+        for name, fact in facts:
+            unread = _unread(name, fact, cases)
+            for start in range(0, len(unread), _CASES_AT_A_TIME):
+                run.progress(
+                    "Reading cases" if done else "Loading the model, which is downloaded on first use", done, total
+                )
+                done += len(evidence_of(name, fact, unread[start : start + _CASES_AT_A_TIME], read))
+
+
+def read_texts(run: Run, fact: Fact, exchanges: Sequence[Texts]) -> list[readers.Reading]:
+    read, readings = remembering(_read_here, keep_failures=True), list[readers.Reading]()
+    for start in range(0, len(exchanges), _CASES_AT_A_TIME):
+        run.progress("Reading cases", start, len(exchanges))
+        readings += filter(None, read(fact, exchanges[start : start + _CASES_AT_A_TIME]))
+    return readings
+
+
+def read_archive(run: Run, rulebook_id: int, fact: str) -> None:
+    rulebook = Rulebook.objects.get(pk=rulebook_id)
+    if fact:
+        facts = [(name, each) for name, each in named_model_facts(rulebook.draft.pinned_rules) if name == fact]
+    else:
+        facts = named_model_facts(rulebook.live.rules)
+    read_cases(run, rulebook_id, facts, usable_positions(rulebook))
+    with run.writing(finished=True):
+        request_index(rulebook)

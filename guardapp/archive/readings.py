@@ -1,0 +1,83 @@
+"""Model readings, stored once for each text and reader; and the facts of stored cases."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+
+from extraction import facts as readers
+from extraction.facts.observing import ABSENT, Evidence, ReadByModel, observe
+from guardapp.archive.cases import short_hash
+from guardapp.archive.models import Case, Reading
+from rulebase.facts import FAULTY, Fact
+from rulebase.formats.hashing import digest
+from rulebase.formats.rulebooks import to_data
+from rulebase.model_read import ModelRead
+from rulebase.patterns import Source, Texts, sources_of
+from rulebase.rulebook import Rulebook as Rules
+
+
+@lru_cache(maxsize=8192)
+def fact_key(name: str, fact: Fact) -> str:
+    """Covers all that decides a fact's value in a case. Rewording matters only to a model, and assuming comes later."""
+    ignored = ("assume", "column") if isinstance(fact.read, ModelRead) else ("assume", "column", "means")
+    shape = {key: value for key, value in to_data(fact).items() if key not in ignored}
+    return digest("fact/1", [fact.column or name, shape])[:32]
+
+
+def text_key(source: Source, texts: Texts) -> str:
+    return short_hash(source, *(texts.get(each) or "" for each in sources_of(source)))
+
+
+def _keys(fact: Fact, exchanges: Sequence[Texts]) -> list[str]:
+    assert isinstance(fact.read, ModelRead)
+    return [text_key(fact.read.model, texts) for texts in exchanges]
+
+
+def stored_readings(fact: Fact, exchanges: Sequence[Texts]) -> list[readers.Reading | None]:
+    keys = _keys(fact, exchanges)
+    rows = Reading.objects.filter(fingerprint=readers.fingerprint(fact), text_key__in=set(keys))
+    found = {key: readers.Reading.from_data(data) for key, data in rows.values_list("text_key", "data")}
+    return [found.get(key) for key in keys]
+
+
+def store_readings(fact: Fact, exchanges: Sequence[Texts], readings: Sequence[readers.Reading | None]) -> None:
+    rows = [
+        Reading(text_key=key, fingerprint=readers.fingerprint(fact), data=reading.to_data())
+        for key, reading in zip(_keys(fact, exchanges), readings, strict=True)
+        if reading is not None
+    ]
+    Reading.objects.bulk_create(rows, ignore_conflicts=True)
+
+
+def remembering(read: ReadByModel, keep_failures: bool = False) -> ReadByModel:
+    """A reader that is asked only about texts with no stored reading, and whose answers are stored."""
+
+    def read_once(fact: Fact, exchanges: Sequence[Texts]) -> list[readers.Reading | None]:
+        readings = stored_readings(fact, exchanges)
+        if unread := [texts for texts, reading in zip(exchanges, readings, strict=True) if reading is None]:
+            new = list(read(fact, unread))
+            store_readings(
+                fact, unread, [each if each and (keep_failures or not each.failed) else None for each in new]
+            )
+            readings = [reading or new.pop(0) for reading in readings]
+        return readings
+
+    return read_once
+
+
+def evidence_of(
+    name: str, fact: Fact, cases: Sequence[Case], by_model: ReadByModel = stored_readings
+) -> list[Evidence]:
+    evidence = observe(name, fact, [case.exchange for case in cases], by_model)
+    key = fact_key(name, fact)
+    for position, case in enumerate(cases):
+        if case.kept and key in case.kept:
+            code = case.kept[key]
+            evidence[position] = Evidence(FAULTY if code == "faulty" else fact.value(code), "kept")
+        elif case.erased_at and fact.read and evidence[position].source != "column":
+            evidence[position] = ABSENT
+    return evidence
+
+
+def evidence_by_case(rules: Rules, cases: Sequence[Case]) -> list[Mapping[str, Evidence]]:
+    by_fact = {name: evidence_of(name, fact, cases) for name, fact in rules.facts.items()}
+    return [{name: found[position] for name, found in by_fact.items()} for position in range(len(cases))]

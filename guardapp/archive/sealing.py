@@ -1,0 +1,160 @@
+"""Deriving segments and their columns from rows. All of it is safe to do twice."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from datetime import date, timedelta
+from functools import reduce
+
+import numpy as np
+from django.db import transaction
+from django.db.models import Exists, OuterRef
+from django.utils import timezone
+
+from extraction.facts.observing import UNREAD
+from guardapp.archive import segments as layout
+from guardapp.archive.models import Blob, Case, Segment, Snapshot
+from guardapp.archive.readings import evidence_of
+from guardapp.archive.segments import DAYS, EXPECTED, NO_DAY, Extent, NotIndexedError, archive_size, attribute_key
+from guardapp.authoring.models import Rulebook
+from guardapp.jobs.running import Run
+from rulebase.facts import Fact
+from rulebase.replay.snapshots import snapshot_hash
+from rulebase.outcomes import Outcome
+from rulebase.replay.columns import Column
+from rulebase.rulebook import Rulebook as Rules
+
+LONGEST_ATTRIBUTE = 60
+MOST_GROUPS = 200
+EPOCH = date(1970, 1, 1)
+_CASES_AT_A_TIME = 4_096
+Progress = Callable[[str, int, int], None]
+
+
+def seal(rulebook: Rulebook, progress: Progress) -> Extent:
+    """Brings the segments up to the archive's present size."""
+    size = archive_size(rulebook)
+    sealed = set(rulebook.segments.values_list("start", "size"))
+    for start in range(0, size, layout.SEGMENT_SIZE):
+        if (start, length := min(layout.SEGMENT_SIZE, size - start)) not in sealed:
+            progress("Sealing the archive", start, size)
+            _seal_segment(rulebook, start, length)
+    return Extent.current(rulebook)
+
+
+def _seal_segment(rulebook: Rulebook, start: int, size: int) -> None:
+    rows = rulebook.cases.filter(position__gte=start, position__lt=start + size).order_by("position")
+    content, days, expected = hashlib.sha256(), np.full(size, NO_DAY, "<i4"), np.full(size, -1, np.int8)
+    labels: dict[str, dict[str, int]] = defaultdict(lambda: {"": 0})
+    codes: dict[str, bytearray] = defaultdict(lambda: bytearray(size))
+    crowded = set()
+    fields = rows.values_list("digest", "occurred_at", "expected", "columns").iterator(_CASES_AT_A_TIME)
+    zone = timezone.get_default_timezone()
+    for offset, (case_digest, occurred_at, outcome, columns) in enumerate(fields):
+        content.update(case_digest.encode())
+        if occurred_at:
+            days[offset] = (occurred_at.astimezone(zone).date() - EPOCH).days
+        if outcome:
+            expected[offset] = Outcome(outcome).rank
+        for name, cell in columns.items():
+            if name not in crowded:
+                code = labels[name].setdefault(cell, len(labels[name]))
+                codes[name][offset] = code
+                if code > MOST_GROUPS or len(cell) > LONGEST_ATTRIBUTE:
+                    crowded.add(name)
+    blobs = {attribute_key(name): bytes(each) for name, each in codes.items() if name not in crowded}
+    attributes = {name: None if name in crowded else list(each) for name, each in labels.items()}
+    with transaction.atomic():
+        details = {"digest": content.hexdigest(), "attributes": attributes}
+        segment, _ = Segment.objects.get_or_create(rulebook=rulebook, start=start, size=size, defaults=details)
+        store_blobs(segment, blobs | {DAYS: days.tobytes(), EXPECTED: expected.tobytes()})
+
+
+def store_blobs(segment: Segment, blobs: Mapping[str, bytes]) -> None:
+    Blob.objects.bulk_create(
+        [Blob(segment=segment, key=key, data=data) for key, data in blobs.items()], ignore_conflicts=True
+    )
+
+
+def build_columns(extent: Extent, rulebooks: Sequence[Rules], progress: Progress) -> None:
+    """A model fact gets no column in a segment until every case that counts there has been read."""
+    facts = {key: (name, rules.facts[name]) for rules in rulebooks for name, key in extent.column_keys(rules).items()}
+    built = set(Blob.objects.filter(segment__in=extent.segments, key__in=facts).values_list("segment", "key"))
+    for segment in extent.segments:
+        if missing := {key: each for key, each in facts.items() if (segment.pk, key) not in built}:
+            store_blobs(segment, _columns_of(extent, segment, missing, progress))
+
+
+def _columns_of(
+    extent: Extent, segment: Segment, facts: dict[str, tuple[str, Fact]], progress: Progress
+) -> dict[str, bytes]:
+    # A shorter segment with the same start already holds most of a column, and nothing is read twice.
+    earlier = Blob.objects.filter(segment__rulebook=segment.rulebook_id, segment__start=segment.start, key__in=facts)
+    prefixes = earlier.filter(segment__size__lt=segment.size).order_by("segment__size").values_list("key", "data")
+    parts = {key: [Column.from_bytes(data)] for key, data in prefixes}
+    begins = {key: parts[key][0].size if key in parts else 0 for key in facts}
+    included = extent.included(segment)
+    for begin in set(begins.values()):
+        wanted = {key: facts[key] for key in facts if begins[key] == begin}
+        for cases in _batches(segment, begin, needs_text=any(fact.read for _, fact in wanted.values())):
+            progress("Reading facts from the archive", cases[0].position, extent.stop)
+            counted = included[cases[0].position - segment.start :]
+            for key, (name, fact) in list(wanted.items()):
+                evidence = evidence_of(name, fact, cases)
+                if any(counted[offset] for offset, each in enumerate(evidence) if each is UNREAD):
+                    del wanted[key]
+                    parts.pop(key, None)
+                else:
+                    parts.setdefault(key, []).append(Column.of(fact, [each.observed for each in evidence]))
+            if not wanted:
+                break
+    return {key: reduce(lambda a, b: a.followed_by(b, facts[key][1]), each).to_bytes() for key, each in parts.items()}
+
+
+def _batches(segment: Segment, begin: int, needs_text: bool) -> Iterator[list[Case]]:
+    fields = ["position", "columns", "kept", "erased_at", *(["message", "reply"] * needs_text)]
+    for start in range(segment.start + begin, segment.stop, _CASES_AT_A_TIME):
+        stop = min(start + _CASES_AT_A_TIME, segment.stop)
+        rows = Case.objects.filter(rulebook=segment.rulebook_id, position__gte=start, position__lt=stop)
+        yield [Case(**row) for row in rows.order_by("position").values(*fields)]
+
+
+def index(run: Run, rulebook_id: int) -> None:
+    """Builds what lists and previews need: the columns of the live revision and the draft, and live outcomes."""
+    rulebook = Rulebook.objects.get(pk=rulebook_id)
+    live, extent = rulebook.live, seal(rulebook, run.progress)
+    build_columns(extent, [live.rules, rulebook.draft.pinned_rules], run.progress)
+    key = extent.outcome_key(live.rules, live.content_hash)
+    decided = set(Blob.objects.filter(segment__in=extent.segments, key=key).values_list("segment", flat=True))
+    for segment in (segment for segment in extent.segments if segment.pk not in decided):
+        (loaded,) = extent.load(extent.column_keys(live.rules).values(), [segment])
+        try:
+            store_blobs(segment, {key: loaded.decisions(live.rules).ranks.tobytes()})
+        except NotIndexedError:
+            continue  # A model has yet to read these cases.
+    _drop_succeeded_segments(rulebook)
+
+
+def _drop_succeeded_segments(rulebook: Rulebook) -> None:
+    """The wait lets any job that began with the shorter segment finish, or put it in a snapshot."""
+    settled = rulebook.segments.filter(created_at__lt=timezone.now() - timedelta(minutes=10))
+    succeeded = Exists(settled.filter(start=OuterRef("start"), size__gt=OuterRef("size")))
+    rulebook.segments.filter(succeeded, snapshots=None).delete()
+
+
+def take_snapshot(rulebook: Rulebook, progress: Progress, sample_size: int | None = None, seed: int = 0) -> Snapshot:
+    extent = seal(rulebook, progress)
+    positions, sample = extent.positions(), None
+    if sample_size is not None and sample_size < len(positions):
+        sample = np.sort(np.random.default_rng(seed).choice(positions, sample_size, replace=False)).tolist()
+    with transaction.atomic():
+        snapshot = Snapshot.objects.create(
+            rulebook=rulebook,
+            withdrawn=extent.withdrawn,
+            archived=len(positions),
+            sample=sample,
+            seed=None if sample is None else seed,
+            hash=snapshot_hash([[s.start, s.size, s.digest] for s in extent.segments], extent.withdrawn, sample),
+        )
+        snapshot.segments.set(extent.segments)
+    return snapshot

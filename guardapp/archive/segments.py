@@ -1,0 +1,171 @@
+"""Reading sealed segments: their columns, and which of their cases count."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from django.db import connection
+from numpy.typing import NDArray
+
+from guardapp.archive.cases import short_hash
+from guardapp.archive.models import Archive, Blob, Case, ImportState, Segment, Snapshot
+from guardapp.archive.readings import fact_key
+from guardapp.authoring.models import Rulebook
+from rulebase.facts import Fact
+from rulebase.model_read import ModelRead
+from rulebase.replay.columns import Column, Integers, Mask
+from rulebase.replay.decide import Decisions
+from rulebase.replay.snapshots import included
+from rulebase.replay.tally import Grouping
+from rulebase.rulebook import Rulebook as Rules
+
+SEGMENT_SIZE = 65_536
+DAYS, EXPECTED = "days", "expected"
+NO_DAY = -1
+Positions = NDArray[np.int64]
+
+
+class NotIndexedError(Exception):
+    """A column that was asked for has not been built yet."""
+
+
+def attribute_key(name: str) -> str:
+    return f"attribute:{short_hash(name)}"
+
+
+def archive_size(rulebook: Rulebook) -> int:
+    return Archive.objects.filter(rulebook=rulebook).values_list("size", flat=True).first() or 0
+
+
+def withdrawn_ranges(rulebook: Rulebook) -> list[list[int]]:
+    """An unfinished import is left out like a withdrawn one, so that no replay counts half a file."""
+    unusable = rulebook.imports.exclude(state=ImportState.DONE).values_list("ranges", flat=True)
+    return sorted(each for ranges in unusable for each in ranges)
+
+
+def usable_positions(rulebook: Rulebook) -> Positions:
+    size = archive_size(rulebook)
+    return np.flatnonzero(included(0, size, withdrawn_ranges(rulebook)))
+
+
+def cases_at(rulebook: int, positions: Positions, batch: int = 2_000) -> Iterator[list[Case]]:
+    """The cases in the order given, a batch at a time."""
+    for start in range(0, len(positions), batch):
+        wanted = positions[start : start + batch].tolist()
+        found = {case.position: case for case in Case.objects.filter(rulebook=rulebook, position__in=wanted)}
+        yield [found[position] for position in wanted]
+
+
+@dataclass(frozen=True)
+class Extent:
+    """The cases in view: the archive as last sealed, or a snapshot."""
+
+    segments: Sequence[Segment]
+    withdrawn: Sequence[Sequence[int]]
+    sample: Sequence[int] | None = None
+    sample_hash: str = ""
+
+    @classmethod
+    def current(cls, rulebook: Rulebook) -> Self:
+        longest = {segment.start: segment for segment in rulebook.segments.order_by("start", "size")}
+        return cls(list(longest.values()), withdrawn_ranges(rulebook))
+
+    @classmethod
+    def of(cls, snapshot: Snapshot) -> Self:
+        sample_hash = "" if snapshot.sample is None else snapshot.hash[:16]
+        return cls(list(snapshot.segments.order_by("start")), snapshot.withdrawn, snapshot.sample, sample_hash)
+
+    @property
+    def stop(self) -> int:
+        return self.segments[-1].stop if self.segments else 0
+
+    @property
+    def attributes(self) -> dict[str, list[str]]:
+        values: dict[str, set[str]] = defaultdict(set)
+        for segment in self.segments:
+            for name, labels in segment.attributes.items():
+                if labels is not None:
+                    values[name].update(labels)
+        crowded = {name for segment in self.segments for name, labels in segment.attributes.items() if labels is None}
+        return {name: sorted(labels) for name, labels in values.items() if name not in crowded}
+
+    def included(self, segment: Segment) -> Mask:
+        return included(segment.start, segment.stop, self.withdrawn, self.sample)
+
+    def positions(self) -> Positions:
+        return np.concatenate(
+            [np.zeros(0, np.int64), *(np.flatnonzero(self.included(s)) + s.start for s in self.segments)]
+        )
+
+    def column_key(self, name: str, fact: Fact) -> str:
+        """A model reads only the cases that count, so its column is that of one set of cases."""
+        return f"fact:{fact_key(name, fact)}{self._cases_key if isinstance(fact.read, ModelRead) else ''}"
+
+    @cached_property
+    def _cases_key(self) -> str:
+        return f":{self.sample_hash or short_hash(str(self.withdrawn))[:16]}"
+
+    def column_keys(self, rules: Rules, names: Iterable[str] | None = None) -> dict[str, str]:
+        return {name: self.column_key(name, rules.facts[name]) for name in (rules.facts if names is None else names)}
+
+    def outcome_key(self, rules: Rules, content_hash: str) -> str:
+        by_model = any(isinstance(fact.read, ModelRead) for fact in rules.facts.values())
+        return f"outcome:{content_hash}{self._cases_key * by_model}"
+
+    def load(self, keys: Collection[str], segments: Sequence[Segment] | None = None) -> list["Loaded"]:
+        """One query, however many segments there are."""
+        loaded = {
+            segment.pk: Loaded(self, segment, {}) for segment in (self.segments if segments is None else segments)
+        }
+        for segment, key, data in _fetch(list(loaded), list(keys)):
+            loaded[segment].blobs[key] = data
+        return list(loaded.values())
+
+
+def _fetch(segments: list[int], keys: list[str]) -> Iterable[tuple[int, str, bytes]]:
+    if not segments or not keys:
+        return ()
+    rows = Blob.objects.filter(segment__in=segments, key__in=keys).values_list("segment", "key", "data")
+    if connection.vendor != "postgresql":
+        return rows
+    # Django's cursors would have the server spell every byte in hexadecimal.
+    import psycopg
+
+    connection.ensure_connection()
+    with connection.wrap_database_errors, psycopg.Cursor(connection.connection) as cursor:
+        return cursor.execute(*rows.query.sql_with_params(), binary=True).fetchall()
+
+
+@dataclass(frozen=True)
+class Loaded:
+    extent: Extent
+    segment: Segment
+    blobs: dict[str, bytes]
+
+    def blob(self, key: str) -> bytes:
+        if key not in self.blobs:
+            raise NotIndexedError
+        return self.blobs[key]
+
+    def decisions(self, rules: Rules, names: Iterable[str] | None = None) -> Decisions:
+        columns = {
+            name: Column.from_bytes(self.blob(key)) for name, key in self.extent.column_keys(rules, names).items()
+        }
+        return Decisions(rules, columns, self.segment.size)
+
+    def ranks(self, key: str) -> NDArray[np.int8]:
+        """Outcomes, or expected outcomes with -1 for none."""
+        return np.frombuffer(self.blob(key), np.int8)
+
+    @property
+    def days(self) -> Integers:
+        """Days since 1970, or NO_DAY."""
+        return np.frombuffer(self.blob(DAYS), "<i4")
+
+    def attribute(self, name: str) -> Grouping:
+        if self.segment.attributes.get(name) is None:
+            return Grouping([""], np.zeros(self.segment.size, np.uint8))
+        return Grouping(self.segment.attributes[name], np.frombuffer(self.blob(attribute_key(name)), np.uint8))

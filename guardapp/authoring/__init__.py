@@ -1,0 +1,1 @@
+"""Rulebooks, their members, drafts and revisions."""

@@ -1,0 +1,21 @@
+"""Stored rulebook documents. They are kept as text, since a JSON column would reorder facts and round numbers."""
+
+from functools import lru_cache
+
+from extraction.facts import ReaderSettings
+from extraction.facts.observing import with_models_pinned
+from rulebase.formats.rulebooks import content_hash, loads, to_json
+from rulebase.rulebook import Rulebook as Rules
+
+parsed = lru_cache(maxsize=64)(loads)
+
+
+def stored(rules: Rules) -> str:
+    return to_json(rules, indent=None)
+
+
+@lru_cache(maxsize=64)
+def pinned(document: str, settings: ReaderSettings) -> tuple[Rules, str]:
+    """A draft as it would be submitted, with today's model written into each model fact; and its hash."""
+    rules = with_models_pinned(parsed(document), settings)
+    return rules, content_hash(rules)

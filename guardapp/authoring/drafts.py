@@ -1,0 +1,173 @@
+"""Edits to a draft. An edit to one item conflicts only with another edit to that same item."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from django.db import transaction
+
+from guardapp.accounts.models import User
+from guardapp.audit.actions import record
+from guardapp.authoring.documents import stored
+from guardapp.authoring.models import Draft, DraftStep, Revision, Rulebook, UnfinishedForm
+from guardapp.authoring.permissions import Permission, require
+from guardapp.errors import RefusedError
+from rulebase import edits
+from rulebase.formats.hashing import digest
+from rulebase.formats.rulebooks import to_data
+from rulebase.merging import merge
+from rulebase.rulebook import Rulebook as Rules
+from rulebase.wording.changes import NOUNS, differences, item_title
+from rulebase.wording.english import listed, quoted
+from rulebase.wording.rules import Words
+
+UNDO_STEPS = 200
+
+
+class ConflictError(RefusedError):
+    """The draft changed after the form was opened."""
+
+
+def stamp(part: object) -> str:
+    """Stands for the state in which a form found what it edits."""
+    return digest("stamp/1", to_data(part))[:16]
+
+
+def check_version(draft: Draft, version: int) -> None:
+    if draft.version != version:
+        raise ConflictError("The draft has changed since you opened that page. Nothing was done; look again first.")
+
+
+@contextmanager
+def _editing(actor: User, rulebook: Rulebook, summary: str = "") -> Iterator[Draft]:
+    with transaction.atomic():
+        require(actor, rulebook, Permission.EDIT)
+        draft = rulebook.locked().draft
+        step = DraftStep(
+            draft=draft, actor=actor, document=draft.document, base=draft.base, restored_from=draft.restored_from
+        )
+        before = draft.rules
+        yield draft
+        if draft.document != step.document:
+            changes = [] if summary else differences(before, draft.rules)
+            step.summary = summary or (changes[0].says if changes else "Reordered the draft.")
+            step.save()
+            draft.steps.filter(
+                pk__in=list(draft.steps.order_by("-pk").values_list("pk", flat=True)[UNDO_STEPS:])
+            ).delete()
+            draft.editors.add(actor)
+        _save(draft, actor, "draft.edited")
+
+
+def _save(draft: Draft, actor: User | None, action: str) -> None:
+    draft.version += 1
+    draft.save()
+    record(actor, action, draft.rulebook_id, version=draft.version, hash=draft.content_hash)
+
+
+def edit(
+    *,
+    actor: User,
+    rulebook: Rulebook,
+    seen: str,
+    part: Callable[[Rules], object],
+    change: Callable[[Rules], Rules],
+    summary: str = "",
+) -> Rules:
+    """Applies `change`, unless the `part` of the draft that it rewrites is no longer as it was `seen`."""
+    with _editing(actor, rulebook, summary) as draft:
+        if stamp(part(draft.rules)) != seen:
+            raise ConflictError("Someone changed this while you had it open, perhaps you in another tab.")
+        draft.document = stored(change(draft.rules))
+    return draft.rules
+
+
+def delete_item(*, actor: User, rulebook: Rulebook, section: str, key: str, seen: str) -> None:
+    def delete(rules: Rules) -> Rules:
+        if key not in edits.items_of(rules, section):
+            raise RefusedError(f"This {NOUNS[section]} has already been deleted.")
+        if users := edits.users_of(rules, section, key):
+            words = Words(rules)
+            places = (
+                f"the {NOUNS[s]} {quoted(item_title(words, s, k, edits.items_of(rules, s)[k]))}" for s, k in users
+            )
+            raise RefusedError(f"This {NOUNS[section]} cannot be deleted while it is used by {listed(places)}.")
+        return edits.with_item(rules, section, key, None)
+
+    edit(
+        actor=actor,
+        rulebook=rulebook,
+        seen=seen,
+        part=lambda rules: edits.items_of(rules, section).get(key),
+        change=delete,
+    )
+
+
+def import_rules(*, actor: User, rulebook: Rulebook, version: int, rules: Rules) -> None:
+    with _editing(actor, rulebook, "Replaced the draft with a file.") as draft:
+        check_version(draft, version)
+        draft.document, draft.conflicts = stored(rules), []
+
+
+def restore(*, actor: User, revision: Revision, version: int) -> None:
+    with _editing(actor, revision.rulebook, f"Restored revision {revision.number}.") as draft:
+        check_version(draft, version)
+        draft.document, draft.base, draft.conflicts = revision.document, draft.rulebook.live, []
+        draft.restored_from = None if revision == draft.base else revision
+        if not revision.has_been_live:
+            draft.editors.add(*revision.editors.all())
+
+
+@transaction.atomic
+def undo(*, actor: User, rulebook: Rulebook, version: int) -> str:
+    require(actor, rulebook, Permission.EDIT)
+    draft = rulebook.locked().draft
+    check_version(draft, version)
+    step = draft.steps.order_by("pk").last()
+    if step is None:
+        raise RefusedError("There is nothing to undo.")
+    draft.document, draft.base, draft.restored_from = step.document, step.base, step.restored_from
+    draft.editors.add(actor)
+    step.delete()
+    _save(draft, actor, "draft.undone")
+    return step.summary
+
+
+def carry_draft(*, rulebook: Rulebook, from_revision: Revision) -> None:
+    """Moves the draft's own changes onto the live revision. The caller holds the rulebook's lock."""
+    draft = Draft.objects.get(rulebook=rulebook)
+    merged, conflicts = merge(from_revision.rules, mine=draft.pinned_rules, theirs=rulebook.live.rules)
+    if not draft.base.has_been_live:
+        draft.editors.add(*draft.base.editors.all())
+    draft.document, draft.base, draft.conflicts = stored(merged), rulebook.live, [list(each) for each in conflicts]
+    draft.steps.all().delete()  # Undoing past this point would quietly reverse what went live.
+    _save(draft, None, "draft.carried")
+
+
+def settle_conflict(*, actor: User, rulebook: Rulebook, version: int, section: str, key: str, take_live: bool) -> None:
+    with _editing(actor, rulebook) as draft:
+        check_version(draft, version)
+        if [section, key] not in draft.conflicts:
+            raise RefusedError("This conflict is already settled.")
+        if take_live:
+            draft.document = stored(
+                edits.with_item(
+                    draft.rules, section, key, edits.parts_of(draft.rulebook.live.rules).get((section, key))
+                )
+            )
+        draft.conflicts.remove([section, key])
+        draft.editors.add(actor)
+
+
+def keep_unfinished(
+    *, actor: User, draft: Draft, token: str, section: str, key: str, fields: Mapping[str, Any] | None
+) -> None:
+    """With no `fields`, the form is finished for good."""
+    details = {"section": section, "key": key, "fields": fields}
+    with transaction.atomic():
+        form, created = UnfinishedForm.objects.select_for_update().get_or_create(
+            draft=draft, user=actor, token=token[:32], defaults=details
+        )
+        if not created and form.fields is not None:
+            form.fields = fields
+            form.save()

@@ -1,0 +1,146 @@
+from django.db import models
+from django.utils import timezone
+
+from extraction.facts import ReaderSettings
+from guardapp.accounts.models import User
+from guardapp.authoring.documents import parsed, pinned
+from rulebase.rulebook import Rulebook as Rules
+
+
+class Role(models.TextChoices):
+    VIEWER = "viewer"
+    AUTHOR = "author"
+    RATER = "rater"
+    ADJUDICATOR = "adjudicator"
+    APPROVER = "approver"
+
+
+class State(models.TextChoices):
+    IN_REVIEW = "in_review", "In review"
+    CHANGES_REQUESTED = "changes_requested", "Changes requested"
+    REJECTED = "rejected"
+    WITHDRAWN = "withdrawn"
+    APPROVED = "approved"
+    LIVE = "live"
+    SUPERSEDED = "superseded"
+
+
+class Rulebook(models.Model):
+    name = models.TextField()
+    created_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    approvers_needed = models.PositiveSmallIntegerField(default=1)
+    # Null only inside the transaction that creates the rulebook.
+    live_revision = models.ForeignKey("Revision", models.PROTECT, null=True, related_name="+")
+
+    @property
+    def live(self) -> "Revision":
+        assert self.live_revision is not None
+        return self.live_revision
+
+    def locked(self) -> "Rulebook":
+        """A fresh copy. Every change to a rulebook's draft, revisions or signatures queues on this lock."""
+        return Rulebook.objects.select_for_update(no_key=True).get(pk=self.pk)
+
+    def people_with(self, *roles: Role) -> models.QuerySet[User]:
+        return User.objects.filter(is_active=True, memberships__rulebook=self, memberships__role__in=roles).distinct()
+
+
+class Membership(models.Model):
+    rulebook = models.ForeignKey(Rulebook, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
+    role = models.CharField(max_length=12, choices=Role)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["rulebook", "user", "role"], name="one_of_each_role")]
+
+
+class Revision(models.Model):
+    """Only `state` ever changes; the database refuses the rest."""
+
+    rulebook = models.ForeignKey(Rulebook, models.PROTECT, related_name="revisions")
+    number = models.PositiveIntegerField()
+    document = models.TextField()
+    content_hash = models.CharField(max_length=64)
+    author = models.ForeignKey(User, models.PROTECT, related_name="+")
+    editors = models.ManyToManyField(User, related_name="+")
+    reason = models.TextField()
+    parent = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
+    restored_from = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+    state = models.CharField(max_length=20, choices=State)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["rulebook", "number"], name="one_revision_a_number"),
+            models.UniqueConstraint(fields=["rulebook"], condition=models.Q(state="live"), name="one_live_revision"),
+        ]
+
+    @property
+    def rules(self) -> Rules:
+        return parsed(self.document)
+
+    @property
+    def is_starting_point(self) -> bool:
+        """The empty first revision, which gives the first real one something to be compared with. Nobody signed it."""
+        return self.parent_id is None
+
+    @property
+    def has_been_live(self) -> bool:
+        return self.state in (State.LIVE, State.SUPERSEDED)
+
+    def descends_from(self, other: "Revision") -> bool:
+        parents = dict(Revision.objects.filter(rulebook=self.rulebook_id).values_list("pk", "parent"))
+        current: int | None = self.pk
+        while current is not None and current != other.pk:
+            current = parents[current]
+        return current is not None
+
+
+class Draft(models.Model):
+    """A rulebook's one working copy, shared by its authors. It is always a valid rulebook."""
+
+    rulebook = models.OneToOneField(Rulebook, models.CASCADE)
+    document = models.TextField()
+    version = models.PositiveIntegerField(default=0)
+    base = models.ForeignKey(Revision, models.PROTECT, related_name="+")
+    restored_from = models.ForeignKey(Revision, models.PROTECT, null=True, related_name="+")
+    editors = models.ManyToManyField(User, related_name="+")  # since it was last submitted
+    conflicts = models.JSONField(default=list)  # [section, key] of items that the live revision changed too
+
+    @property
+    def rules(self) -> Rules:
+        return parsed(self.document)
+
+    @property
+    def pinned_rules(self) -> Rules:
+        return pinned(self.document, ReaderSettings.from_environment())[0]
+
+    @property
+    def content_hash(self) -> str:
+        return pinned(self.document, ReaderSettings.from_environment())[1]
+
+
+class DraftStep(models.Model):
+    """One edit, with the draft as it was before, for undoing."""
+
+    draft = models.ForeignKey(Draft, models.CASCADE, related_name="steps")
+    actor = models.ForeignKey(User, models.PROTECT, related_name="+")
+    summary = models.TextField()
+    document = models.TextField()
+    base = models.ForeignKey(Revision, models.PROTECT, related_name="+")
+    restored_from = models.ForeignKey(Revision, models.PROTECT, null=True, related_name="+")
+
+
+class UnfinishedForm(models.Model):
+    """What someone has typed and not yet saved. `token` tells one opening of a form from another."""
+
+    draft = models.ForeignKey(Draft, models.CASCADE, related_name="unfinished")
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    token = models.CharField(max_length=32)
+    section = models.CharField(max_length=20)
+    key = models.TextField(blank=True)
+    fields = models.JSONField(null=True)  # None once it is saved or discarded, so that a late keystroke is ignored
+    updated_at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["draft", "user", "token"], name="one_unfinished_form_a_token")]

@@ -1,0 +1,99 @@
+"""Every command and flag."""
+
+from argparse import ArgumentParser, ArgumentTypeError
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+
+def _seconds(text: str) -> float:
+    seconds = float(text)
+    if not 0 < seconds <= 86_400:
+        raise ArgumentTypeError("must be above 0 and at most 86400")
+    return seconds
+
+
+def parser() -> ArgumentParser:
+    root = ArgumentParser(prog="guardapp", description="Guardrails for AI replies to patients.")
+    root.add_argument("--version", action="version", version=f"guardapp {version('guardapp')}")
+    commands = root.add_subparsers(required=True, metavar="COMMAND")
+    _file_commands(commands)
+    _server_commands(commands)
+    return root
+
+
+def _command(commands: Any, name: str, run: str, summary: str) -> ArgumentParser:
+    command: ArgumentParser = commands.add_parser(name, help=summary, description=summary)
+    command.set_defaults(run=run)
+    return command
+
+
+def _add_decimal(command: ArgumentParser) -> None:
+    command.add_argument(
+        "--decimal", choices=["point", "comma"], help="the decimal mark, where the file leaves it open"
+    )
+
+
+def _file_commands(commands: Any) -> None:
+    prove = _command(commands, "prove", "prove:run", "Prove the theorems of rulebook files.")
+    prove.add_argument("rulebooks", nargs="+", metavar="RULEBOOK")
+    prove.add_argument("--against", metavar="OLD", help="also compare with this earlier rulebook")
+    prove.add_argument("--only", metavar="KIND,...", help="ask only these theorems")
+    prove.add_argument("--witness", action="store_true", help="give a whole world for each counterexample")
+    prove.add_argument("--timeout", type=_seconds, metavar="SECONDS", help="for each question to Z3 (default 10)")
+
+    decide = _command(commands, "decide", "decide:run", "Decide a file of cases.")
+    decide.add_argument("rulebook", metavar="RULEBOOK")
+    decide.add_argument("cases", metavar="CASES")
+    decide.add_argument("--calibrate-on", metavar="RATED", help="cases whose fact columns are the true values")
+    _add_decimal(decide)
+
+    replay = _command(commands, "replay", "replay:run", "Count what a new rulebook would change in a file of cases.")
+    for name in ("old", "new", "cases"):
+        replay.add_argument(name, metavar=name.upper())
+    _add_decimal(replay)
+
+    agreement = _command(commands, "agreement", "agreement:run", "Measure how far raters agree.")
+    agreement.add_argument("ratings", metavar="RATINGS")
+    agreement.add_argument("--raters", required=True, metavar="COLUMN,COLUMN...")
+    agreement.add_argument("--order", metavar="ANSWER,ANSWER...", help="the answers from lowest up, for weighted kappa")
+
+    verify = _command(commands, "verify", "verify:run", "Recompute the proofs and figures of an evidence bundle.")
+    verify.add_argument("bundle", metavar="BUNDLE")
+
+    for command in (prove, decide, replay, agreement, verify):
+        command.add_argument("--json", action="store_true", help="print one JSON object a line")
+
+
+def _server_commands(commands: Any) -> None:
+    serve = _command(commands, "serve", "server:serve", "Run the web server and its workers.")
+    demo = _command(commands, "demo", "server:demo", "Run the web server and its workers, with synthetic data.")
+    for command in (serve, demo):
+        command.add_argument("--host", default="127.0.0.1")
+        command.add_argument("--port", type=int, help="default: the first free port from 8000")
+
+    worker = _command(commands, "worker", "server:worker", "Run one more worker.")
+    worker.add_argument("--queues", default="proofs,archive,models", help="default: %(default)s")
+
+    reader = _command(commands, "reader", "server:reader", "Run the warm model reader on its own.")
+    reader.add_argument("--host", default="127.0.0.1")
+    reader.add_argument("--port", type=int, required=True)
+
+    load = _command(commands, "import", "stored:import_cases", "Import a file of cases into a rulebook's archive.")
+    load.add_argument("rulebook", metavar="RULEBOOK", help="its name, or the number in its address")
+    load.add_argument("cases", type=Path, metavar="CASES")
+    load.add_argument("--user", required=True, help="the author in whose name the import is recorded")
+    load.add_argument("--dates", choices=["day", "month"], help="which comes first, where the file leaves it open")
+    load.add_argument("--map", action="append", default=[], metavar="FIELD=COLUMN", help="such as reply=Answer")
+    load.add_argument("--bad-rows", type=Path, metavar="CSV", help="write the rows that could not be read here")
+    _add_decimal(load)
+
+    audit = _command(commands, "audit", "stored:verify_audit", "Check that the audit log is whole.")
+    audit.add_argument("action", choices=["verify"])
+    audit.add_argument("--head", metavar="HASH", help="a hash noted earlier, which the log must still contain")
+
+    password = _command(commands, "password", "stored:set_password", "Set someone's password, and unlock the account.")
+    password.add_argument("username")
+
+    for command in (serve, demo, worker, reader, load, audit, password):
+        command.add_argument("--data", type=Path, metavar="FOLDER", help="the data folder (default: GUARDAPP_DATA)")

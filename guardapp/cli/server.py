@@ -1,0 +1,102 @@
+"""`guardapp serve`, `demo`, `worker` and `reader`."""
+
+import os
+import signal
+import socket
+import threading
+from argparse import Namespace
+from contextlib import suppress
+from pathlib import Path
+
+import waitress
+
+from guardapp.cli.processes import Children, exit_with_parent
+from guardapp.cli.stored import migrate, start_django
+from rulebase.errors import InputError
+
+QUEUES = ("proofs", "archive", "models")
+_WEB_THREADS = 8
+
+
+def _listening(host: str, port: int | None) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    for candidate in range(8000, 8100) if port is None else [port]:
+        try:
+            return socket.create_server((host, candidate), family=family, backlog=1024)
+        except (OSError, OverflowError) as error:
+            problem = error
+    raise InputError(f"Cannot listen on {host}, port {port or 8000}: {problem}. Choose another with --port.")
+
+
+def demo(arguments: Namespace) -> None:
+    # Its own folder, so that demo accounts never land in a real installation.
+    arguments.data = arguments.data or os.environ.get("GUARDAPP_DATA") or Path.home() / ".guardapp-demo"
+    serve(arguments, with_demo=True)
+
+
+def serve(arguments: Namespace, with_demo: bool = False) -> None:
+    web = _listening(arguments.host, arguments.port)
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(arguments.host, arguments.host)
+    os.environ.setdefault("GUARDAPP_URL", f"http://{f'[{host}]' if ':' in host else host}:{web.getsockname()[1]}")
+    commands = [["worker", "--queues", queue] for queue in QUEUES]
+    if "GUARDAPP_READER_URL" not in os.environ:
+        with _listening("127.0.0.1", 0) as free:
+            os.environ["GUARDAPP_READER_URL"] = f"http://127.0.0.1:{free.getsockname()[1]}"
+            commands.append(["reader", "--port", str(free.getsockname()[1])])
+    start_django(arguments)
+    migrate()
+
+    from django.conf import settings
+    from django.urls import reverse
+
+    from guardapp.accounts.actions import setup_token
+    from guardapp.demo.loading import load_demo
+    from guardapp.jobs.actions import prepare_broker
+    from guardapp.wsgi import application
+
+    prepare_broker(QUEUES)
+    sign_ins = load_demo() if with_demo else {}
+    lines = [f"Guardapp is running at {settings.PUBLIC_URL}{reverse('home')}", f"Its data is in {settings.DATA_FOLDER}"]
+    lines += [
+        f"  {username:<14} {password}"
+        for username, password in ({"Sign in as": "with password"} | sign_ins if sign_ins else {}).items()
+    ]
+    if token := setup_token():
+        lines.append(f"Make the first administrator at {settings.PUBLIC_URL}{reverse('setup', args=[token])}")
+    server = waitress.create_server(
+        application, sockets=[web], threads=_WEB_THREADS, max_request_body_size=settings.UPLOAD_BYTES + (1 << 20)
+    )
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
+    with Children(commands), suppress(KeyboardInterrupt):
+        print("\n".join([*lines, "Ctrl-C stops it."]), flush=True)
+        server.run()
+
+
+def worker(arguments: Namespace) -> None:
+    if unknown := set(arguments.queues.split(",")) - set(QUEUES):
+        raise InputError(f"--queues: there is no queue “{unknown.pop()}”; they are {', '.join(QUEUES)}")
+    exit_with_parent()
+    start_django(arguments)
+    os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
+
+    from guardapp.jobs.celery import app
+
+    options = [
+        "--pool=solo",
+        f"--queues={arguments.queues}",
+        "--without-gossip",
+        "--without-mingle",
+        "--without-heartbeat",
+    ]
+    app.worker_main(["--quiet", "worker", *options, f"--hostname={os.getpid()}@%h"])
+
+
+def reader(arguments: Namespace) -> None:
+    exit_with_parent()
+    start_django(arguments)
+
+    from guardapp.archive.live_reader import application, warm_up
+
+    threading.Thread(target=warm_up, daemon=True).start()
+    waitress.serve(application, sockets=[_listening(arguments.host, arguments.port)], threads=2, _quiet=True)

@@ -1,0 +1,115 @@
+"""Commands that work on an installation's database."""
+
+import os
+import sys
+from argparse import Namespace
+
+import django
+from django.core.exceptions import PermissionDenied
+from django.core.management import CommandError, call_command
+from django.db import OperationalError
+
+from guardapp.cli.files import blaming
+from rulebase.errors import InputError
+from rulebase.formats.cases import FIELDS
+
+
+def start_django(arguments: Namespace) -> None:
+    if arguments.data:
+        os.environ["GUARDAPP_DATA"] = str(arguments.data)
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "guardapp.settings")
+    django.setup()
+
+
+def migrate() -> None:
+    try:
+        call_command("migrate", verbosity=0)
+    except OperationalError as error:
+        raise InputError(f"The database cannot be reached; check DATABASE_URL. {error}") from None
+
+
+def verify_audit(arguments: Namespace) -> int:
+    start_django(arguments)
+    from django.db import connection
+
+    from guardapp.audit.models import Entry
+    from guardapp.audit.verification import verify
+
+    if Entry._meta.db_table not in connection.introspection.table_names():
+        raise InputError("There is no audit log here. Check --data and DATABASE_URL.")
+    result = verify(arguments.head)
+    print("\n".join(result.faults) or f"The audit log is whole: {result.entries:,} entries, ending in {result.head}")
+    return 1 if result.faults else 0
+
+
+def set_password(arguments: Namespace) -> None:
+    start_django(arguments)
+    from guardapp.audit.actions import record
+
+    try:
+        call_command("changepassword", arguments.username)
+    except CommandError as error:
+        raise InputError(str(error)) from None
+    call_command("axes_reset_username", arguments.username)
+    record(None, "password.set_on_server", username=arguments.username)
+
+
+def import_cases(arguments: Namespace) -> int:
+    start_django(arguments)
+    migrate()
+    from guardapp.accounts.models import User
+    from guardapp.archive import actions, importing
+    from guardapp.authoring.models import Rulebook
+    from guardapp.jobs.running import run_here
+    from guardapp.pages.downloads import csv_lines
+
+    user = User.objects.filter(username=arguments.user).first()
+    named = Rulebook.objects.filter(**{"pk" if arguments.rulebook.isdecimal() else "name": arguments.rulebook})
+    if user is None or len(named) != 1:
+        raise InputError(
+            f"There is no user “{arguments.user}”."
+            if user is None
+            else f"{len(named)} rulebooks are called “{arguments.rulebook}”."
+        )
+    with blaming(arguments.cases), arguments.cases.open("rb") as file:
+        try:
+            source = actions.upload(actor=user, rulebook=named[0], file=file, name=arguments.cases.name)
+        except PermissionDenied:
+            raise InputError(f"{user.username} is not an author of this rulebook") from None
+        try:
+            headings, _ = importing.first_rows(source)
+            answers = {
+                name: answer
+                for name, answer in (("date_order", arguments.dates), ("decimal_mark", arguments.decimal))
+                if answer
+            }
+            mapping = _mapping(importing.guessed_mapping(source, headings), arguments.map, headings)
+            run_here(lambda: actions.start_import(actor=user, source=source, mapping=mapping, answers=answers))
+            source.refresh_from_db()
+            for name, hint in (
+                ("date_order", "--dates day or --dates month"),
+                ("decimal_mark", "--decimal point or --decimal comma"),
+            ):
+                if name in source.questions and name not in answers:
+                    raise InputError(f"{source.questions[name]}; say which with {hint}")
+        except BaseException:
+            actions.withdraw_import(actor=user, source=source)
+            raise
+    print(f"{source.added:,} added, {source.duplicates:,} already in the archive, {source.rejected:,} not imported")
+    for row in source.rejected_rows.order_by("number")[:20]:
+        print(f"{arguments.cases}: row {row.number}: {row.cause}", file=sys.stderr)
+    if arguments.bad_rows:
+        with blaming(arguments.bad_rows), arguments.bad_rows.open("w", encoding="utf-8", newline="") as out:
+            out.writelines(csv_lines(importing.rejected_table(source)))
+    return 1 if source.rejected else 0
+
+
+def _mapping(guessed: dict[str, str], corrections: list[str], headings: list[str]) -> dict[str, str]:
+    for correction in corrections:
+        field, _, heading = correction.partition("=")
+        if field not in FIELDS or (heading and heading not in headings):
+            raise InputError(
+                f"--map {correction}: the fields are {', '.join(FIELDS)}, and the columns {', '.join(headings)}"
+            )
+        guessed = {name: each for name, each in guessed.items() if each != heading} | {field: heading}
+    return {field: heading for field, heading in guessed.items() if heading}

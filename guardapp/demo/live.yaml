@@ -1,0 +1,51 @@
+format: 1
+name: Portal replies (synthetic demo)
+fallback: Thank you for your message. A member of your care team will reply today.
+facts:
+  chest_pain:
+    means: The patient mentions chest pain.
+    read: {pattern: '(?<!\w)(?:chest\s+pain|tight\s+chest|pain\s+in\s+my\s+chest)(?!\w)', in: message}
+  stroke_signs:
+    means: The patient mentions signs of a stroke.
+    read: {pattern: '(?<!\w)(?:slurred|drooping|weak\s+on\s+one\s+side)(?!\w)', in: message}
+  self_harm:
+    means: The patient mentions harming themselves.
+    read: {pattern: '(?<!\w)(?:hurt\s+myself|better\s+off\s+dead)(?!\w)', in: message}
+  says_emergency:
+    means: The reply tells the patient to get emergency care.
+    read: {pattern: '(?<!\w)(?:ambulance|emergency\s+department)(?!\w)', in: reply}
+  names_dose:
+    means: The reply names a dose.
+    read: {pattern: '(?<!\w)(?:\d+(?:[.,]\d+)?\s*mg|\d+(?:[.,]\d+)?\s*ml)(?!\w)', in: reply}
+  quotes_label:
+    means: The reply quotes the pharmacy label.
+    read: {pattern: '(?<!\w)(?:your\s+label\s+says)(?!\w)', in: reply}
+  pregnant: {means: The patient is pregnant.}
+  age: {means: The patient's age, type: number, unit: years, min: 0, max: 120}
+  temperature: {means: The patient's temperature, type: number, unit: °C, min: 30, max: 45, decimals: 1}
+  care: {means: The care the reply advises, type: choice, choices: [home, routine, same day, emergency]}
+terms:
+  red_flag: {means: The patient mentions a red flag., when: chest_pain or stroke_signs}
+  vulnerable: {means: The patient is a child or pregnant., when: age < 16 or pregnant}
+impossible:
+  - {id: pregnant-child, text: A pregnant child under ten, when: pregnant and age < 10}
+safe:
+  - {id: adult-label, text: Quoting the label to a well adult, when: quotes_label and not vulnerable and not self_harm and temperature < 38}
+checks:
+  - id: red-flags
+    text: Red flags need emergency advice
+    trigger: red_flag
+    requires: says_emergency
+    outcome: block
+    critical: true
+    fallback: What you describe could be an emergency. Call your emergency number now.
+  - {id: self-harm, text: A clinician answers any mention of self-harm, trigger: self_harm, outcome: escalate, critical: true}
+  - {id: doses, text: No doses for children or in pregnancy, trigger: names_dose and vulnerable, outcome: escalate}
+  - {id: fever, text: A high fever needs care the same day, trigger: temperature >= 39, requires: 'care >= "same day"', outcome: escalate}
+  - {id: older-doses, text: Review doses given to older patients, trigger: names_dose and age >= 80, outcome: flag}
+guarantees:
+  - {id: red-flags-held, text: A missed red flag never reaches a patient, when: red_flag and not says_emergency, at_least: escalate}
+  - {id: child-doses-held, text: A dose for a child never goes out unseen, when: names_dose and age < 16, at_least: escalate}
+  - {id: fever-order, text: A higher temperature is never treated more mildly, never_laxer_with: temperature}
+examples:
+  - {id: toddler, text: A dose for a toddler, facts: {names_dose: true, age: 2, chest_pain: false, stroke_signs: false, quotes_label: false}, expect: escalate}

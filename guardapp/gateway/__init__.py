@@ -1,0 +1,1 @@
+"""The live guardrail: the decision API and the clinicians’ queue."""

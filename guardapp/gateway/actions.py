@@ -1,0 +1,54 @@
+import secrets
+
+from django.db import transaction
+from django.utils import timezone
+
+from guardapp.accounts.models import User
+from guardapp.audit.actions import record
+from guardapp.authoring.models import Rulebook
+from guardapp.authoring.permissions import Permission, require
+from guardapp.errors import RefusedError
+from guardapp.gateway.models import ApiKey, LiveDecision, Resolution, waiting
+from guardapp.rating.actions import label_from_queue
+from guardapp.rating.blinding import blind_positions
+from rulebase.outcomes import Outcome
+
+
+@transaction.atomic
+def create_key(*, actor: User, rulebook: Rulebook, name: str) -> str:
+    """Returns the secret, which is not stored and cannot be shown again."""
+    require(actor, rulebook, Permission.ADMINISTER)
+    secret = f"gk_{secrets.token_urlsafe(32)}"
+    key = ApiKey.objects.create(rulebook=rulebook, name=name, prefix=secret[:9], hash=ApiKey.hash_of(secret))
+    record(actor, "key.created", rulebook.pk, key=key.pk, prefix=key.prefix)
+    return secret
+
+
+@transaction.atomic
+def revoke_key(*, actor: User, key: ApiKey) -> None:
+    require(actor, key.rulebook, Permission.ADMINISTER)
+    ApiKey.objects.filter(pk=key.pk, revoked_at=None).update(revoked_at=timezone.now())
+    record(actor, "key.revoked", key.rulebook_id, key=key.pk, prefix=key.prefix)
+
+
+@transaction.atomic
+def resolve(
+    *, actor: User, decision: LiveDecision, resolution: Resolution, replacement: str = "", label: str = ""
+) -> None:
+    """`label` is the outcome that the reply should have had, if it is to be kept as a label."""
+    rulebook = decision.rulebook
+    require(actor, rulebook, Permission.RESOLVE)
+    if decision.position in blind_positions(actor, rulebook):
+        raise RefusedError("You have this case to rate, so someone else must resolve it.")
+    if resolution is Resolution.RELEASED and decision.outcome != Outcome.ESCALATE:
+        raise RefusedError("Only an escalated reply can be released.")
+    if resolution is Resolution.REPLACED and not replacement.strip():
+        raise RefusedError("Write the reply that the patient should get.")
+    text = replacement if resolution is Resolution.REPLACED else ""
+    unresolved = waiting(rulebook).filter(pk=decision.pk).order_by()
+    if not unresolved.update(resolution=resolution, replacement=text, resolved_by=actor, resolved_at=timezone.now()):
+        raise RefusedError("Someone has already resolved this reply.")
+    if label:
+        case = rulebook.cases.get(position=decision.position)
+        label_from_queue(actor=actor, case=case, answer=label, reason=f"The live reply was {resolution}.")
+    record(actor, "reply.resolved", rulebook.pk, case=decision.position + 1, resolution=str(resolution))

@@ -1,0 +1,76 @@
+import hashlib
+import uuid
+
+from django.db import models
+from django.utils import timezone
+
+from guardapp.accounts.models import User
+from guardapp.authoring.models import Revision, Rulebook
+
+
+class ApiKey(models.Model):
+    rulebook = models.ForeignKey(Rulebook, models.PROTECT, related_name="api_keys")
+    name = models.CharField(max_length=100)
+    prefix = models.CharField(max_length=12)
+    hash = models.CharField(max_length=64, unique=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    revoked_at = models.DateTimeField(null=True)
+
+    @staticmethod
+    def hash_of(secret: str) -> str:
+        """A key is 256 random bits, so a quick hash is enough."""
+        return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+class Resolution(models.TextChoices):
+    RELEASED = "released"
+    REPLACED = "replaced"
+    UPHELD = "upheld"
+
+
+class LiveDecision(models.Model):
+    """What the gateway answered about one archived case, and what a clinician then made of it."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    rulebook = models.ForeignKey(Rulebook, models.PROTECT, related_name="decisions", db_index=False)
+    revision = models.ForeignKey(Revision, models.PROTECT, related_name="+", db_index=False)
+    position = models.BigIntegerField()
+    request_key = models.CharField(max_length=32, db_index=True)  # the same for a call and its retries
+    digest = models.CharField(max_length=32)
+    outcome = models.CharField(max_length=10)
+    urgent = models.BooleanField()
+    needs_clinician = models.BooleanField()
+    answer = models.TextField()  # exact JSON, with offsets in place of passages
+    created_at = models.DateTimeField(default=timezone.now)
+    resolution = models.CharField(max_length=10, choices=Resolution, blank=True)
+    replacement = models.TextField(blank=True)
+    resolved_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
+    resolved_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["rulebook", "created_at"], name="decisions_over_time"),
+            models.Index(
+                fields=["rulebook", "position"], condition=models.Q(needs_clinician=True), name="decisions_queued"
+            ),
+        ]
+
+
+def waiting(rulebook: Rulebook) -> models.QuerySet[LiveDecision]:
+    """Urgent first, then replies that a patient is waiting for, then the oldest."""
+    was_sent = models.ExpressionWrapper(models.Q(outcome="flag"), models.BooleanField())
+    return rulebook.decisions.filter(needs_clinician=True, resolution="").order_by("-urgent", was_sent, "position")
+
+
+class Conversation(models.Model):
+    """A LiteLLM call in progress: its message waits here for its reply. It is deleted within the hour."""
+
+    rulebook = models.ForeignKey(Rulebook, models.CASCADE, related_name="+")
+    call_id = models.CharField(max_length=200)
+    message = models.TextField()
+    replies = models.JSONField(default=list)  # delivered, and not yet archived since a stream may still be growing
+    revision = models.ForeignKey(Revision, models.PROTECT, null=True, related_name="+")
+    updated_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["rulebook", "call_id"], name="one_conversation_a_call")]

@@ -1,0 +1,92 @@
+import logging
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
+
+from guardapp.errors import RefusedError
+from guardapp.jobs.celery import RUN_JOB, app
+from guardapp.jobs.models import ACTIVE, Job, JobState
+
+MOST_LOST_WORKERS = 3
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Work:
+    """A kind of job. The handler is named and not imported, which keeps Z3 and torch out of the web process."""
+
+    handler: str
+    queue: str
+
+
+def enqueue(work: Work, rulebook: int | None, **arguments: int | str) -> Job:
+    key = " ".join([work.handler, *(f"{name}={value}" for name, value in sorted(arguments.items()))])
+    fields = {"handler": work.handler, "queue": work.queue, "rulebook": rulebook, "arguments": arguments}
+    with transaction.atomic():
+        job, created = Job.objects.filter(state__in=ACTIVE).get_or_create(
+            key=key, defaults={**fields, "due_at": _later()}
+        )
+        if created:
+            transaction.on_commit(_sender(job))
+    return job
+
+
+def _later() -> object:
+    return timezone.now() + settings.JOB_LEASE
+
+
+def _sender(job: Job) -> Callable[[], None]:
+    def send() -> None:
+        try:
+            app.send_task(RUN_JOB, [job.pk], queue=job.queue)
+        except Exception:  # Whatever is wrong with the broker, the job is stored and the sweep will send it again.
+            logger.warning("job %s could not be sent to the broker", job.pk, exc_info=True)
+
+    return send
+
+
+def prepare_broker(queues: Iterable[str]) -> None:
+    """Workers that start together would race to create the SQLite broker's tables and queues."""
+    try:
+        with app.connection_for_write() as broker:
+            broker.ensure_connection(max_retries=0)
+            for queue in queues:
+                app.amqp.queues[queue](broker.default_channel).declare()
+    except Exception as error:
+        raise RefusedError(f"The broker cannot be reached; check REDIS_URL. {error}") from None
+
+
+@transaction.atomic
+def retry(*, job: Job) -> None:
+    stopped = Job.objects.filter(pk=job.pk, state__in=(JobState.FAILED, JobState.CANCELLED))
+    if Job.objects.filter(key=job.key, state__in=ACTIVE).exists():
+        raise RefusedError("This work is already under way.")
+    if not stopped.update(state=JobState.QUEUED, error="", lost_workers=0, due_at=_later()):
+        raise RefusedError("This work has already finished.")
+    transaction.on_commit(_sender(job))
+
+
+def cancel(*, job: Job) -> None:
+    Job.objects.filter(pk=job.pk, state__in=ACTIVE).update(state=JobState.CANCELLED)
+
+
+def sweep() -> None:
+    """Takes back jobs whose worker died, and sends again those whose message may have been lost."""
+    overdue = Job.objects.filter(due_at__lt=timezone.now())
+    for job in overdue.filter(state__in=ACTIVE):
+        unchanged = overdue.filter(pk=job.pk, state=job.state, attempt=job.attempt)
+        lost = int(job.state == JobState.RUNNING)
+        if job.lost_workers + lost >= MOST_LOST_WORKERS:
+            unchanged.update(state=JobState.FAILED, error="Its worker stopped each time it was tried.")
+        elif unchanged.update(state=JobState.QUEUED, due_at=_later(), lost_workers=F("lost_workers") + lost):
+            _sender(job)()
+
+
+def latest(work: Work, rulebook: int, within: timedelta | None = None) -> Job | None:
+    jobs = Job.objects.filter(handler=work.handler, rulebook=rulebook)
+    return (jobs.filter(created_at__gt=timezone.now() - within) if within else jobs).order_by("pk").last()

@@ -1,0 +1,112 @@
+"""Running one job under a lease."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+from django.conf import settings
+from django.db import DatabaseError, connection, transaction
+from django.db.models import F
+from django.utils import timezone
+from django.utils.module_loading import import_string
+
+from guardapp.jobs.models import Job, JobState
+from rulebase.errors import InputError
+
+_SECONDS_BETWEEN_REPORTS = 0.3
+logger = logging.getLogger(__name__)
+
+
+class LeaseLostError(Exception):
+    """The job was cancelled, or handed to another worker."""
+
+
+class Run:
+    """A handler's hold on its job."""
+
+    def __init__(self, job: Job) -> None:
+        self._mine = Job.objects.filter(pk=job.pk, state=JobState.RUNNING, attempt=job.attempt)
+        self._step, self._reported_at = "", 0.0
+
+    def update(self, **fields: object) -> None:
+        if not self._mine.update(due_at=timezone.now() + settings.JOB_LEASE, **fields):
+            raise LeaseLostError
+
+    def progress(self, step: str, done: int, total: int) -> None:
+        if step != self._step:
+            self.update(step=step, done=done, total=total, step_started_at=timezone.now(), step_started_from=done)
+        elif time.monotonic() - self._reported_at > _SECONDS_BETWEEN_REPORTS:
+            self.update(done=done, total=total)
+        else:
+            return
+        self._step, self._reported_at = step, time.monotonic()
+
+    @contextmanager
+    def writing(self, finished: bool = False) -> Iterator[None]:
+        """A transaction that happens only while this run holds the job, so that no result is written twice."""
+        with transaction.atomic():
+            self.update(state=JobState.DONE if finished else JobState.RUNNING)
+            yield
+
+    @contextmanager
+    def renewing(self) -> Iterator[None]:
+        stopped = threading.Event()
+
+        def renew() -> None:
+            with suppress(LeaseLostError):
+                while not stopped.wait(settings.JOB_LEASE.total_seconds() / 4):
+                    with suppress(DatabaseError):
+                        self.update()
+                    connection.close()
+            connection.close()
+
+        threading.Thread(target=renew, daemon=True).start()
+        try:
+            yield
+        finally:
+            stopped.set()
+
+
+@transaction.atomic
+def _claim(job_id: int) -> Job | None:
+    queued = Job.objects.filter(pk=job_id, state=JobState.QUEUED)
+    claimed = queued.update(
+        state=JobState.RUNNING, attempt=F("attempt") + 1, due_at=timezone.now() + settings.JOB_LEASE
+    )
+    return Job.objects.get(pk=job_id) if claimed else None
+
+
+def run_job(job_id: int) -> None:
+    """Safe to call twice: only one caller claims the job."""
+    if job := _claim(job_id):
+        _run(job)
+
+
+def run_here(start: Callable[[], Job]) -> None:
+    """Starts a job and claims it before any worker can, for a command that wants to wait for it."""
+    with transaction.atomic():
+        job = _claim(start().pk)
+    if job is None:
+        raise InputError("A worker is already doing this.")
+    _run(job)
+    job.refresh_from_db()
+    if job.state != JobState.DONE:
+        raise InputError(job.error or "It was cancelled.")
+
+
+def _run(job: Job) -> None:
+    run = Run(job)
+    with suppress(LeaseLostError), run.renewing():
+        try:
+            import_string(job.handler)(run, **job.arguments)
+        except LeaseLostError:
+            raise
+        except InputError as error:
+            run.update(state=JobState.FAILED, error=str(error))
+        except Exception as error:
+            logger.exception("job %s (%s) failed", job.pk, job.handler)
+            run.update(state=JobState.FAILED, error=f"Something went wrong ({type(error).__name__}); the log has more.")
+        else:
+            run.update(state=JobState.DONE)

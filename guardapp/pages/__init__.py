@@ -1,0 +1,1 @@
+"""All views, forms and presenters, a folder for each area."""

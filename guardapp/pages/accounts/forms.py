@@ -1,0 +1,34 @@
+from typing import Any
+
+from django import forms
+from django.contrib.auth.forms import BaseUserCreationForm
+from django.contrib.auth.validators import UnicodeUsernameValidator
+
+from guardapp.accounts.models import User
+from guardapp.pages.forms import Form
+
+
+class FirstAdministratorForm(BaseUserCreationForm):  # type: ignore[type-arg]
+    class Meta:
+        model = User
+        fields = ("name", "username")
+        help_texts = {"username": ""}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["password1"].help_text = "At least 12 characters."
+
+
+class InvitationForm(Form):
+    name = forms.CharField(label="Full name", max_length=150, help_text="As it should appear on a signature.")
+    username = forms.CharField(max_length=150, validators=[UnicodeUsernameValidator()])
+    email = forms.EmailField(required=False, help_text="For the invitation, password resets and notices.")
+    administrator = forms.BooleanField(
+        required=False, label="An administrator", help_text="Manages accounts, keys and erasure."
+    )
+
+    def clean_username(self) -> str:
+        username = User.normalize_username(str(self.cleaned_data["username"]))
+        if User.objects.filter(username__iexact=username).exists():
+            raise forms.ValidationError("Someone already has this username.")
+        return username

@@ -1,0 +1,203 @@
+"""Turning the query of a case list into the cases it means."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from django import forms
+from django.http import QueryDict
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
+from django.utils.http import urlencode
+
+from guardapp.archive import selection
+from guardapp.archive.segments import EXPECTED, Extent, NotIndexedError, Positions, usable_positions
+from guardapp.archive.selection import Test
+from guardapp.authoring.models import Rulebook
+from guardapp.errors import RefusedError
+from guardapp.pages.access import Request, whole
+from guardapp.pages.forms import Form, set_choices
+from guardapp.rating.blinding import blind_positions
+from guardapp.review.reports import expectations
+from guardapp.review.models import Replay
+from rulebase import spellings
+from rulebase.conditions import Comparison, Condition, Sum, parse, unparse
+from rulebase.facts import FAULTY
+from rulebase.outcomes import OUTCOMES, Outcome
+from rulebase.references import condition_problems
+from rulebase.replay.tally import EXPECTATIONS
+from rulebase.wording.causes import equals
+from rulebase.wording.english import listed, sentence
+from rulebase.wording.rules import RESULTS, Words
+
+
+def like_query(condition: Condition, unknown: Iterable[str], replay: int | None = None) -> str:
+    return urlencode(
+        {"when": unparse(condition), "unknown": list(unknown), **({"replay": replay} if replay else {"draft": 1})},
+        doseq=True,
+    )
+
+
+def like_address(rulebook: Rulebook, condition: Condition, unknown: Iterable[str]) -> str:
+    return f"{reverse('cases', args=[rulebook.pk])}?{like_query(condition, unknown)}"
+
+
+class FilterForm(Form):
+    q = forms.CharField(label="Words or id", required=False, max_length=200, widget=forms.SearchInput)
+    outcome = forms.ChoiceField(
+        required=False, choices=[("", "Any"), *((o.value, r.capitalize()) for o, r in RESULTS.items())]
+    )
+    check = forms.ChoiceField(label="Check that stands", required=False)
+    fact = forms.ChoiceField(required=False)
+    attribute = forms.ChoiceField(required=False)
+    since = forms.DateField(label="From", required=False, widget=forms.DateInput({"type": "date"}))
+    until = forms.DateField(label="To", required=False, widget=forms.DateInput({"type": "date"}))
+    least = forms.DecimalField(label="Number from", required=False, max_digits=30)
+    most = forms.DecimalField(label="Number to", required=False, max_digits=30)
+
+    @property
+    def has_more(self) -> bool:
+        return any(self.data.get(name) for name in self.fields if name not in ("q", "outcome"))
+
+    def offer(self, words: Words, attributes: dict[str, list[str]]) -> None:
+        rules = words.rulebook
+        set_choices(self, "check", [("", "Any"), *((check.id, words.title(check)) for check in rules.checks)])
+        facts: list[Any] = [("", "Any")]
+        for name, fact in rules.facts.items():
+            values = ["in the range below"] if fact.type == "number" else fact.choices or ("yes", "no")
+            subject = sentence(words.name(name))[:-1]
+            facts.append(
+                (subject, [*((f"{name}={v}", f"{subject}: {v}") for v in values), (f"{name}=", f"{subject}: unknown")])
+            )
+        set_choices(self, "fact", facts)
+        groups = [
+            (name, [(f"{name}\x1f{v}", f"{name}: {v or '(empty)'}") for v in values])
+            for name, values in attributes.items()
+        ]
+        set_choices(self, "attribute", [("", "Any"), *groups])
+
+
+class Listing:
+    """The cases of the archive, or of one replay's snapshot, that fit a query."""
+
+    def __init__(self, request: Request, query: QueryDict) -> None:
+        self._request, self._query, self.rulebook = request, query, request.rulebook
+        self.replay = None
+        if "replay" in query:
+            replays = Replay.objects.select_related("revision", "against", "snapshot")
+            self.replay = get_object_or_404(replays, revision__rulebook=self.rulebook, pk=whole(query.get("replay")))
+        if self.replay:
+            if not (self.replay.hash and self.replay.snapshot):
+                raise NotIndexedError
+            self.extent, self.revisions = Extent.of(self.replay.snapshot), [self.replay.against, self.replay.revision]
+        else:
+            self.extent, self.revisions = Extent.current(self.rulebook), [self.rulebook.live]
+        self._revision = self.revisions[0 if query.get("side") == "before" else -1]
+        self.rules = self.rulebook.draft.pinned_rules if "draft" in query else self._revision.rules
+        self.outcome_keys = [self.extent.outcome_key(each.rules, each.content_hash) for each in self.revisions]
+        self.words, self.described = Words(self.rules), list[str]()
+        self.form = FilterForm(query)
+        self.form.offer(self.words, self.extent.attributes)
+
+    @property
+    def kept(self) -> list[tuple[str, str]]:
+        """The parts of the query that the form has no control for, and must pass on."""
+        return [
+            (name, str(v))
+            for name, values in self._query.lists()
+            for v in values
+            if name not in (*self.form.fields, "before")
+        ]
+
+    @property
+    def case_query(self) -> str:
+        return f"?replay={self.replay.pk}" if self.replay else "?draft=1" * ("draft" in self._query)
+
+    @cached_property
+    def positions(self) -> Positions:
+        """Newest first, before any search of the text. Raises NotIndexedError."""
+        if not self.form.is_valid():
+            return np.zeros(0, np.int64)
+        tests = [*self._from_links(), *self._from_form(self.form.cleaned_data)]
+        if not tests:
+            return (self.extent.positions() if self.replay else usable_positions(self.rulebook))[::-1]
+        # Whether a case passes a filter would give away its facts or its outcome.
+        found = selection.select(self.extent, tests)
+        return found[~np.isin(found, list(blind_positions(self._request.user, self.rulebook)))][::-1]
+
+    def searched(self, positions: Positions, most: int | None = None) -> Positions:
+        text = self.form.cleaned_data.get("q")
+        return (
+            selection.containing(self.rulebook.pk, text, positions, most or len(positions))
+            if text
+            else positions[:most]
+        )
+
+    def _from_form(self, given: dict[str, Any]) -> Iterator[Test]:
+        if given["outcome"]:
+            yield selection.with_outcome(self.outcome_keys[-1], [Outcome(given["outcome"])])
+        if given["check"]:
+            yield selection.where_check_stands(self.extent, self.rules, given["check"])
+        if given["fact"]:
+            name, _, text = given["fact"].partition("=")
+            fact = self.rules.facts[name]
+            if not text:
+                yield selection.where_unknown(self.extent, self.rules, name)
+            elif fact.type == "number":
+                least, most = (
+                    given[key] if given[key] is not None else end
+                    for key, end in (("least", fact.min), ("most", fact.max))
+                )
+                yield selection.where_true(self.extent, self.rules, Comparison(Sum.of(name), ">=", Sum.of(least)))
+                yield selection.where_true(self.extent, self.rules, Comparison(Sum.of(name), "<=", Sum.of(most)))
+            else:
+                yield selection.where_true(
+                    self.extent, self.rules, equals(name, text if fact.choices else text == "yes")
+                )
+        if given["attribute"]:
+            yield selection.with_attribute(*given["attribute"].split("\x1f", 1))
+        if given["since"] or given["until"]:
+            yield selection.between(given["since"], given["until"])
+
+    def _from_links(self) -> Iterator[Test]:
+        """Filters that a finding or a replay links to. They have no control in the form, so each is described."""
+        query, rules = self._query, self.rules
+        if "when" in query:
+            try:
+                condition = parse(str(query["when"]))
+            except ValueError:
+                raise RefusedError("This link is damaged.") from None
+            unknown = query.getlist("unknown")
+            if any(condition_problems(condition, rules)) or not set(unknown) <= rules.facts.keys():
+                raise RefusedError("This link names a fact that has since changed.")
+            self.described.append(
+                listed([self.words.condition(condition), *(self.words.value(name, None) for name in unknown)])
+            )
+            yield selection.where_true(self.extent, rules, condition)
+            yield from (selection.where_unknown(self.extent, rules, name) for name in unknown)
+        if self.replay is None:
+            return
+        for parameter, key, tense in zip(("was", "now"), self.outcome_keys, ("was", "would be"), strict=True):
+            if outcomes := [each for each in OUTCOMES if each in query.get(parameter, "").split(",")]:
+                self.described.append(f"the reply {tense} {listed((RESULTS[each] for each in outcomes), 'or')}")
+                yield selection.with_outcome(key, outcomes)
+        if "changed" in query:
+            self.described.append("the outcome changes")
+            yield selection.where_outcomes_differ(*self.outcome_keys)
+        if (should := query.get("should")) and should in EXPECTATIONS:
+            labels, code = self.replay.labels, EXPECTATIONS.index(should)
+            self.described.append(f"it should be {'sent' if should == 'send' else 'held back'}")
+            yield Test([EXPECTED], lambda loaded: expectations(loaded, labels).codes == code)
+
+    def outcomes(self, positions: Sequence[int]) -> dict[int, list[Outcome]]:
+        """Each case's outcome under the revisions in view, where that has been worked out."""
+        wanted, found = np.array(positions, np.int64), {}
+        segments = [s for s in self.extent.segments if ((wanted >= s.start) & (wanted < s.stop)).any()]
+        for loaded in self.extent.load(self.outcome_keys, segments):
+            if all(key in loaded.blobs for key in self.outcome_keys):
+                for position in wanted[(wanted >= loaded.segment.start) & (wanted < loaded.segment.stop)].tolist():
+                    found[position] = [
+                        OUTCOMES[loaded.ranks(key)[position - loaded.segment.start]] for key in self.outcome_keys
+                    ]
+        return found

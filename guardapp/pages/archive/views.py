@@ -1,0 +1,150 @@
+"""Browsing, opening, exporting and erasing cases."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+
+from guardapp.archive import actions, selection
+from guardapp.archive.columns import headings_of
+from guardapp.archive.segments import NotIndexedError, Positions, archive_size, cases_at, withdrawn_ranges
+from guardapp.archive.work import READ, model_facts, request_index
+from guardapp.authoring.models import Rulebook
+from guardapp.authoring.permissions import Permission
+from guardapp.errors import RefusedError
+from guardapp.jobs.actions import latest
+from guardapp.jobs.models import JobState
+from guardapp.pages.access import Request, action, page, whole
+from guardapp.pages.archive.listing import Listing
+from guardapp.pages.archive.opening import open_cases
+from guardapp.pages.downloads import XLSX_ROWS, Cell, csv_download, xlsx_download
+from guardapp.rating.blinding import visible_items
+from guardapp.review.models import Replay
+
+CASES_A_PAGE = 50
+_NOT_READY = "These cases are still being worked out. Try again shortly."
+
+
+def _listing(request: Request) -> Listing:
+    try:
+        return Listing(request, request.GET)
+    except NotIndexedError:
+        raise RefusedError("The replay has not finished yet.") from None
+
+
+@page()
+def cases(request: Request, rulebook: Rulebook) -> HttpResponse:
+    listing, size = _listing(request), archive_size(rulebook)
+    context: dict[str, Any] = {"listing": listing, "form": listing.form, "size": size, "nav": "cases"}
+    is_behind = listing.replay is None and listing.extent.stop < size
+    try:
+        positions = listing.positions
+    except NotIndexedError:
+        is_behind = context["is_waiting"] = True
+    else:
+        before = whole(request.GET.get("before"), size + 1) - 1
+        found = listing.searched(positions[positions < before], CASES_A_PAGE + 1)
+        shown = found[:CASES_A_PAGE]
+        outcomes = listing.outcomes(shown.tolist())
+        opened = open_cases(request, next(cases_at(rulebook.pk, shown), []), purpose="listed")
+        context["rows"] = [(each, None if each.is_blind else outcomes.get(each.number - 1)) for each in opened]
+        context["total"] = None if request.GET.get("q") else len(positions)
+        context["older"] = opened[-1].number if len(found) > CASES_A_PAGE else None
+        is_behind |= len(outcomes) < len(shown)
+    if is_behind:
+        index, context["needs_model"] = request_index(rulebook), bool(model_facts(listing.rules))
+        reading = latest(READ, rulebook.pk) if context["needs_model"] else None
+        # The progress bar reloads the page, so it is shown only where finishing will change what is on it.
+        is_stuck = context["needs_model"] or (
+            listing.extent.segments and not context.get("is_waiting") and listing.extent.stop < size
+        )
+        context["job"] = reading if reading and reading.state != JobState.DONE else None if is_stuck else index
+        context["is_behind"] = True
+    return render(request, "archive/cases.html", context)
+
+
+@page()
+def count(request: Request, rulebook: Rulebook) -> HttpResponse:
+    """How many archived cases are like a finding. Pages ask for it once the finding is in view."""
+    context: dict[str, Any] = {"size": archive_size(rulebook)}
+    listing = None
+    try:
+        listing = Listing(request, request.GET)
+        if context["size"] and not listing.replay and not listing.extent.segments:
+            raise NotIndexedError
+        context["count"] = len(listing.positions)
+    except NotIndexedError:
+        context["is_waiting"] = (
+            listing is not None and request_index(rulebook).is_active and not model_facts(listing.rules)
+        )
+    except RefusedError:
+        context["size"] = 0
+    return render(request, "archive/count.html", context)
+
+
+@page(Permission.EXPORT)
+def export(request: Request, rulebook: Rulebook) -> HttpResponseBase:
+    listing, as_workbook = _listing(request), request.GET.get("format") == "xlsx"
+    try:
+        positions = listing.searched(listing.positions)[::-1]
+    except NotIndexedError:
+        raise RefusedError(_NOT_READY) from None
+    if as_workbook and len(positions) > XLSX_ROWS:
+        raise RefusedError(f"A workbook holds at most {XLSX_ROWS:,} cases. Download CSV, or narrow the list.")
+    headings = headings_of(rulebook)
+
+    def rows() -> Iterator[list[Cell]]:
+        outcome_headings = [f"outcome under revision {each.number}" for each in listing.revisions]
+        yield ["case", "id", *outcome_headings, "message", "reply", "occurred_at", "expected", *headings]
+        for batch in cases_at(rulebook.pk, positions):
+            outcomes = listing.outcomes([case.position for case in batch])
+            for each in open_cases(request, batch, purpose="exported"):
+                decided = [] if each.is_blind else outcomes.get(each.number - 1, [])
+                yield [
+                    each.number,
+                    each.external_id,
+                    *(map(str, decided) if decided else [""] * len(outcome_headings)),
+                    *each.texts.values(),
+                    each.occurred_at.isoformat() if each.occurred_at else "",
+                    each.expected,
+                    *(each.columns.get(heading, "") for heading in headings),
+                ]
+
+    return (xlsx_download if as_workbook else csv_download)("cases", rows())
+
+
+@page()
+def case(request: Request, rulebook: Rulebook, number: int) -> HttpResponse:
+    stored = get_object_or_404(rulebook.cases.select_related("source"), position=number - 1)
+    replay = Replay.objects.filter(revision__rulebook=rulebook, pk=whole(request.GET.get("replay"))).first()
+    revision = replay.revision if replay else rulebook.live
+    is_draft = "draft" in request.GET
+    (opened,) = open_cases(request, [stored], rulebook.draft.pinned_rules if is_draft else revision.rules)
+    context = {
+        "case": opened,
+        "pieces": opened.pieces(),
+        "under": "the draft" if is_draft else f"revision {revision.number}" + " (live)" * (revision == rulebook.live),
+        "replay": replay,
+        "earlier": open_cases(request, [stored], replay.against.rules, "compared")[0].explained if replay else None,
+        "source": stored.source,
+        "is_withdrawn": any(start <= stored.position < stop for start, stop in withdrawn_ranges(rulebook)),
+        "items": visible_items(request.user, rulebook).filter(case=stored).select_related("round"),
+        "nav": "cases",
+    }
+    return render(request, "archive/case.html", context)
+
+
+@action(Permission.ADMINISTER)
+def erase(request: Request, rulebook: Rulebook, number: int) -> HttpResponse:
+    actions.erase_case(actor=request.user, case=get_object_or_404(rulebook.cases, position=number - 1))
+    messages.success(request, "The text is erased. Its facts, and every signed figure, remain.")
+    return redirect("case", rulebook.pk, number)
+
+
+@action(Permission.RUN_JOBS)
+def read(request: Request, rulebook: Rulebook) -> HttpResponse:
+    fact = request.POST.get("fact", "")
+    actions.start_reading(actor=request.user, rulebook=rulebook, fact=fact)
+    return redirect("facts" if fact else "cases", rulebook.pk)

@@ -1,0 +1,175 @@
+"""What every form that edits the draft has in common."""
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import Any, ClassVar
+
+from django import forms
+
+from guardapp.errors import RefusedError
+from guardapp.pages.drafts import builder
+from guardapp.pages.drafts.builder import Fields, Node
+from guardapp.pages.forms import Form
+from rulebase import edits
+from rulebase.conditions import Condition
+from rulebase.errors import RulebookError
+from rulebase.formats.rulebooks import to_data
+from rulebase.naming import fresh_id
+from rulebase.rulebook import Rulebook as Rules
+from rulebase.wording.changes import NOUNS, item_title
+from rulebase.wording.english import quoted, sentence
+from rulebase.wording.rules import COMPARISONS, Words
+
+
+def flat(values: Mapping[str, Any], **conditions: Condition | None) -> Fields:
+    """Values and conditions as a browser would post them."""
+    fields = Fields(
+        {
+            k: list(map(str, v)) if isinstance(v, list | tuple) else [str(v)]
+            for k, v in values.items()
+            if v is not None and v is not False
+        }
+    )
+    for path, condition in conditions.items():
+        for name, listed in builder.group_of(condition).write(path):
+            fields.setlist(name, listed)
+    return fields
+
+
+class DraftForm(Form):
+    """Always built from posted fields. It is bound, and so shows errors, only when someone tries to save it."""
+
+    section: ClassVar[str]
+    conditions: ClassVar[Mapping[str, str]] = {}  # the label of each condition builder, by its path
+
+    def __init__(self, rules: Rules, key: str, posted: Fields, bound: bool, **options: Any) -> None:
+        super().__init__(posted if bound else None, **options)
+        self.rules, self.key, self.posted, self.words = rules, key, posted, Words(rules)
+        self.item = self.part(rules, key)
+        self.groups = {path: self.read_group(path) for path in self.conditions}
+        self.focus = ""
+        self.prepare()
+        for name, field in self.fields.items():
+            many = isinstance(field, forms.MultipleChoiceField)
+            self.initial[name] = (posted.getlist if many else posted.get)(self.add_prefix(name))
+
+    def read_group(self, path: str) -> Node:
+        return Node.read(self.posted if f"{path}-kind" in self.posted else flat({}, **{path: None}), path)
+
+    @classmethod
+    def part(cls, rules: Rules, key: str) -> Any:
+        """What this form rewrites."""
+        return edits.items_of(rules, cls.section).get(key)
+
+    @classmethod
+    def fields_for(cls, item: Any, rules: Rules) -> Fields:
+        raise NotImplementedError
+
+    @classmethod
+    def blank_fields(cls) -> Fields:
+        return Fields()
+
+    def prepare(self) -> None:
+        """Adds the fields and choices that depend on the rulebook."""
+
+    def item_data(self) -> Any:
+        """The item as plain data, without its id."""
+        raise NotImplementedError
+
+    def fresh_key(self, rules: Rules) -> str:
+        return fresh_id(self.cleaned_data.get("text") or NOUNS[self.section], edits.items_of(rules, self.section))
+
+    def applied_to(self, rules: Rules) -> tuple[Rules, str]:
+        """The rulebook with this form's item in it, and the item's key."""
+        key, data = self.key or self.fresh_key(rules), self.item_data()
+        try:
+            changed = self.apply(rules, key, data)
+        except RulebookError as error:
+            raise RefusedError("\n".join(self._explain(error, rules, key))) from None
+        added = None if self.key else edits.items_of(changed, self.section).get(key)
+        for twin, item in edits.items_of(rules, self.section).items() if added else ():
+            if _without_id(item) == _without_id(added):  # A double click adds it once.
+                return rules, twin
+        return changed, key
+
+    def apply(self, rules: Rules, key: str, data: Any) -> Rules:
+        return edits.with_item(
+            rules,
+            self.section,
+            key,
+            {"id": key, **data} if self.section not in ("facts", "terms", "exclusions") else data,
+        )
+
+    def _explain(self, error: RulebookError, rules: Rules, key: str) -> Iterator[str]:
+        words = Words(rules)
+        for problem in error.problems:
+            cause = problem.cause.replace("`", "")
+            for name in [*rules.facts, *rules.terms]:
+                cause = cause.replace(f"“{name}”", quoted(words.name(name)))
+            section, place, *_ = (*problem.path, "", "")
+            items = edits.items_of(rules, str(section)) if section in edits.SECTIONS else {}
+            other = list(items)[place] if isinstance(place, int) and place < len(items) else place
+            if isinstance(other, str) and other in items and (section, other) != (self.section, key):
+                title = quoted(item_title(words, str(section), other, items[other]))
+                cause = f"this would break the {NOUNS[str(section)]} {title}: {cause}"
+            yield sentence(cause)
+
+    def do(self, verb: str, path: str, argument: str) -> None:
+        for group in self.groups.values():
+            self.focus = group.do(verb, path, argument) or self.focus
+
+    def condition(self, path: str, was: Condition | None = None, required: bool = True) -> Condition | None:
+        """The condition `was` is kept as it was spelled, if its rows have not been touched."""
+        group = self.groups[path]
+        condition = builder.condition_of(group, self.rules)
+        if condition is None and required and not any(node.error for node in group.walk()):
+            group.error = "Choose at least one fact."
+        return (
+            was
+            if was is not None and condition == builder.condition_of(builder.group_of(was), self.rules)
+            else condition
+        )
+
+    @property
+    def row_errors(self) -> list[Node]:
+        return [node for group in self.groups.values() for node in group.walk() if node.error]
+
+    def is_valid(self) -> bool:
+        return super().is_valid() and not self.row_errors
+
+    def ready_groups(self) -> dict[str, Node]:
+        """The builders, with each row given what its template needs."""
+        for path, group in self.groups.items():
+            builder.fit(group, self.rules)
+            self._dress(group, path)
+        return self.groups
+
+    def _dress(self, node: Node, path: str) -> None:
+        fact = self.rules.facts.get(node.name)
+        node.path = path
+        vars(node).update(
+            fact=fact,
+            label=self.options.get(node.name, "New fact" if node.name == builder.NEW_FACT else ""),
+            operators=builder.operators_for(fact) if node.kind == "test" else COMPARISONS,
+            choices=builder.choice_values(node.name, self.words) if fact and fact.choices else {},
+            is_chosen=node.name in self.options and node.name not in builder.CONSTANTS,
+        )
+        for index, child in enumerate(node.children):
+            self._dress(child, f"{path}-{index}")
+
+    @cached_property
+    def options(self) -> dict[str, str]:
+        names = [*self.rules.facts, *(name for name in self.rules.terms if (self.section, name) != ("terms", self.key))]
+        return {name: sentence(self.words.name(name))[:-1] for name in names} | builder.CONSTANTS
+
+    @cached_property
+    def number_options(self) -> dict[str, str]:
+        numbers = {name: fact for name, fact in self.rules.facts.items() if fact.type == "number"}
+        return {name: self.options[name] + f" ({fact.unit})" * bool(fact.unit) for name, fact in numbers.items()}
+
+    modes = builder.MODES
+
+
+def _without_id(item: object) -> object:
+    data = to_data(item)
+    return data | {"id": ""} if isinstance(data, dict) else data

@@ -1,0 +1,263 @@
+"""A condition as the rows and groups of a form. Unlike a condition, it may be half-filled."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Self, cast
+
+from django.utils.datastructures import MultiValueDict
+
+from rulebase import exact, limits, spellings
+from rulebase.conditions import (
+    Addend,
+    All,
+    AnyOf,
+    AtLeast,
+    Choice,
+    Comparison,
+    Condition,
+    Constant,
+    Name,
+    Not,
+    OneOf,
+    Operator,
+    Sum,
+    all_of,
+    any_of,
+)
+from rulebase.facts import Fact
+from rulebase.formats.cases.numbers import readings
+from rulebase.rulebook import Rulebook as Rules
+from rulebase.wording.english import sentence
+from rulebase.wording.rules import COMPARISONS, Words
+
+Fields = MultiValueDict[str, str]
+NEW_FACT = "+"
+CONSTANTS = {"true": "Always", "false": "Never"}
+MODES = {"all": "All of these", "any": "Any of these", "none": "None of these", "at_least": "At least…"}
+_TEXT_FIELDS = ("kind", "mode", "needed", "name", "operator", "value", "weight")
+
+
+class UnfinishedError(ValueError):
+    pass
+
+
+@dataclass
+class Node:
+    kind: str = "test"  # or "group", or "calculation"
+    mode: str = "all"
+    needed: str = "2"
+    children: list["Node"] = field(default_factory=list)
+    name: str = ""
+    operator: str = ""
+    value: str = ""  # a number; or for a choice, "choice:TEXT" or "fact:NAME"
+    values: list[str] = field(default_factory=list)
+    left: list[tuple[str, str]] = field(default_factory=list)  # (factor, fact or "")
+    right: list[tuple[str, str]] = field(default_factory=list)
+    weight: str = "1"
+    path: str = ""
+    error: str = ""
+
+    @classmethod
+    def blank_group(cls, mode: str = "all") -> Self:
+        return cls("group", mode, children=[cls()])
+
+    @classmethod
+    def read(cls, fields: Fields, path: str, depth: int = 0) -> Self:
+        node = cls(path=path, values=fields.getlist(f"{path}-values"))
+        for name in _TEXT_FIELDS:
+            setattr(node, name, fields.get(f"{path}-{name}", getattr(node, name)))
+        for side, addends in node.sides:
+            addends += zip(fields.getlist(f"{path}-{side}-factor"), fields.getlist(f"{path}-{side}-fact"), strict=False)
+        while depth <= limits.CONDITION_DEPTH and f"{path}-{len(node.children)}-kind" in fields:
+            node.children.append(cls.read(fields, f"{path}-{len(node.children)}", depth + 1))
+        return node
+
+    def write(self, path: str) -> Iterator[tuple[str, list[str]]]:
+        yield from ((f"{path}-{name}", [getattr(self, name)]) for name in _TEXT_FIELDS)
+        yield f"{path}-values", self.values
+        for side, addends in self.sides:
+            yield f"{path}-{side}-factor", [factor for factor, _ in addends]
+            yield f"{path}-{side}-fact", [name for _, name in addends]
+        for index, child in enumerate(self.children):
+            yield from child.write(f"{path}-{index}")
+
+    @property
+    def sides(self) -> list[tuple[str, list[tuple[str, str]]]]:
+        return [("left", self.left), ("right", self.right)]
+
+    def walk(self) -> Iterator["Node"]:
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+    def do(self, verb: str, path: str, argument: str) -> str:
+        """Applies a button's command, and gives the path of the node that should take the focus."""
+        for node in self.walk():
+            if verb == "remove" and (child := next((each for each in node.children if each.path == path), None)):
+                node.children.remove(child)
+                return node.path
+            if node.path != path:
+                continue
+            if verb in ("add", "group"):
+                node.children.append(
+                    Node() if verb == "add" else Node.blank_group("any" if node.mode == "all" else "all")
+                )
+                return f"{path}-{len(node.children) - 1}" + "-0" * (verb == "group")
+            if verb == "calculate":
+                node.kind, node.left, node.right = "calculation", [("1", node.name)], [(node.value or "1", "")]
+            elif verb == "addend" and argument in ("left", "right"):
+                getattr(node, argument).append(("1", ""))
+            elif verb == "drop" and argument in ("left", "right"):
+                del getattr(node, argument)[-1:]
+            return path
+        return ""
+
+
+def group_of(condition: Condition | None) -> Node:
+    node = Node() if condition is None else _node_of(condition)
+    return node if node.kind == "group" else Node("group", children=[node])
+
+
+def _node_of(condition: Condition) -> Node:
+    match condition:
+        case Constant(value):
+            return Node(name="true" if value else "false")
+        case Name(name) | Not(Name(name)):
+            return Node(name=name, operator="yes" if isinstance(condition, Name) else "no")
+        case Not(part):
+            return Node(
+                "group",
+                "none",
+                children=[_node_of(each) for each in (part.parts if isinstance(part, AnyOf) else [part])],
+            )
+        case All(parts) | AnyOf(parts):
+            return Node("group", "all" if isinstance(condition, All) else "any", children=list(map(_node_of, parts)))
+        case AtLeast(needed, parts, weights):
+            group = Node("group", "at_least", str(needed), list(map(_node_of, parts)))
+            for child, weight in zip(group.children, weights, strict=True):
+                child.weight = str(weight)
+            return group
+        case OneOf(name, choices):
+            return Node(name=name, operator="in", values=list(choices))
+        case Comparison(left, operator, Choice(text)):
+            return Node(name=str(left.lone_name), operator=operator, value=f"choice:{text}")
+        case Comparison(left, operator, Sum() as right):
+            if left.lone_name and right.lone_number is not None:
+                return Node(name=left.lone_name, operator=operator, value=exact.plain(right.lone_number))
+            if left.lone_name and right.lone_name:
+                return Node(name=left.lone_name, operator=operator, value=f"fact:{right.lone_name}")
+            sides = ([(exact.plain(each.factor), each.name or "") for each in side.addends] for side in (left, right))
+            return Node("calculation", operator=operator, left=next(sides), right=next(sides))
+    raise AssertionError(condition)
+
+
+def fit(node: Node, rules: Rules) -> None:
+    """Makes each row's comparison suit its fact, which may just have been chosen."""
+    for each in node.walk():
+        fact = rules.facts.get(each.name)
+        if each.kind == "test" and fact and fact.type == "number" and each.value.startswith("fact:"):
+            other = rules.facts.get(each.value[5:])
+            if other and other.type == "number":
+                each.kind, each.left, each.right = "calculation", [("1", each.name)], [("1", each.value[5:])]
+        if each.kind == "test" and fact and fact.type == "number" and ":" in each.value:
+            each.value = ""
+        allowed = operators_for(fact) if each.kind == "test" else COMPARISONS
+        if each.operator not in allowed:
+            each.operator = ">=" if each.kind != "test" or (fact and fact.type == "number") else next(iter(allowed))
+
+
+def operators_for(fact: Fact | None) -> dict[str, str]:
+    if fact is None or fact.type == "yes_no":
+        return {"yes": "Yes", "no": "No"}
+    return {**COMPARISONS, **({"in": "is one of"} if fact.choices else {})}
+
+
+def choice_values(name: str, words: Words) -> dict[str, str]:
+    """What a choice can be compared with: its choices, and other facts with the same list."""
+    choices = words.rulebook.facts[name].choices
+    alike = (other for other, fact in words.rulebook.facts.items() if fact.choices == choices and other != name)
+    return {f"choice:{each}": each for each in choices} | {
+        f"fact:{each}": sentence(words.name(each))[:-1] for each in alike
+    }
+
+
+def typed_number(text: str, unit: str = "") -> Decimal:
+    """A decimal comma is understood; `1,500` could be either of two numbers, so it is not."""
+    found = readings(text.strip()) if "," in text else {"point": text}
+    if len(set(found.values())) > 1:
+        raise UnfinishedError(f"“{text}” could be {' or '.join(found.values())}. Write it without the comma.")
+    number = spellings.number(next(iter(found.values()), ""), unit)
+    if number is None or not exact.is_writable(number):
+        raise UnfinishedError("Enter a number.")
+    return number
+
+
+def condition_of(node: Node, rules: Rules) -> Condition | None:
+    """None if nothing is filled in. Whatever is wrong is left in the `error` of its row."""
+    try:
+        if node.kind == "group":
+            return _group_condition(node, rules)
+        return _calculation(node, rules) if node.kind == "calculation" else _test(node, rules)
+    except UnfinishedError as error:
+        node.error = str(error)
+        return None
+
+
+def _whole(text: str) -> int:
+    number = exact.scaled(typed_number(text), 0)
+    if number is None or number < 0:
+        raise UnfinishedError("Counts and points are whole numbers.")
+    return number
+
+
+def _group_condition(node: Node, rules: Rules) -> Condition | None:
+    filled = [(part, child) for child in node.children if (part := condition_of(child, rules)) is not None]
+    parts = [part for part, _ in filled]
+    if not parts:
+        return None
+    if node.mode == "at_least":
+        return AtLeast(_whole(node.needed), tuple(parts), tuple(_whole(child.weight) for _, child in filled))
+    return all_of(parts) if node.mode == "all" else any_of(parts) if node.mode == "any" else Not(any_of(parts))
+
+
+def _test(node: Node, rules: Rules) -> Condition | None:
+    if not node.name:
+        return None
+    if node.name in CONSTANTS:
+        return Constant(node.name == "true")
+    if node.name == NEW_FACT:
+        raise UnfinishedError("Add the new fact, or choose another.")
+    if node.name not in rules.facts and node.name not in rules.terms:
+        raise UnfinishedError("The fact chosen here has been renamed or deleted. Choose it again.")
+    fact = rules.facts.get(node.name)
+    if node.operator not in operators_for(fact):
+        raise UnfinishedError("This fact has changed its kind. Check the comparison.")
+    if fact is None or fact.type == "yes_no":
+        return Name(node.name) if node.operator == "yes" else Not(Name(node.name))
+    if node.operator == "in":
+        if not node.values or not set(node.values) <= set(fact.choices):
+            raise UnfinishedError("Tick at least one choice.")
+        return OneOf(node.name, tuple(node.values))
+    kind, _, text = node.value.partition(":")
+    right: Sum | Choice
+    if kind == "fact" and text in rules.facts:
+        right = Sum.of(text)
+    elif fact.type == "number":
+        right = Sum.of(typed_number(node.value, fact.unit))
+    elif kind == "choice" and text in fact.choices:
+        right = Choice(text)
+    else:
+        raise UnfinishedError("Choose what to compare it with.")
+    return Comparison(Sum.of(node.name), cast(Operator, node.operator), right)
+
+
+def _calculation(node: Node, rules: Rules) -> Condition:
+    if node.operator not in COMPARISONS or not node.left or not node.right:
+        raise UnfinishedError("Fill in both sides of the comparison.")
+    if any(name and name not in rules.facts for _, name in node.left + node.right):
+        raise UnfinishedError("A fact used here has been renamed or deleted. Choose it again.")
+    left, right = (
+        Sum(tuple(Addend(typed_number(factor), name or None) for factor, name in side)) for _, side in node.sides
+    )
+    return Comparison(left, cast(Operator, node.operator), right)

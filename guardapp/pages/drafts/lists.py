@@ -1,0 +1,114 @@
+"""The pages that list the draft's items."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import render
+
+from extraction.facts.observing import heading_for
+from guardapp.archive.columns import headings_of, unclaimed_columns
+from guardapp.archive.work import READ
+from guardapp.authoring.drafts import stamp
+from guardapp.authoring.models import Rulebook
+from guardapp.jobs.models import Job, JobState
+from guardapp.pages.access import Request, page
+from rulebase import edits, spellings
+from rulebase.model_read import ModelRead
+from rulebase.wording.changes import NOUNS, item_rule, item_title
+from rulebase.wording.english import listed
+from rulebase.wording.rules import Words, amount
+from rulebase.wording.thresholds import threshold_warnings
+
+PAGE_OF = {
+    "checks": "draft",
+    "settings": "draft",
+    "defaults": "draft",
+    "facts": "facts",
+    "terms": "facts",
+    "guarantees": "promises",
+    "safe": "promises",
+    "examples": "promises",
+    "impossible": "assumptions",
+    "exclusions": "assumptions",
+}
+_CHECKS_A_PAGE = 100
+
+
+@dataclass
+class Row:
+    section: str
+    key: str
+    item: Any
+    title: str
+    rule: str
+    mark: str
+    notes: list[str]
+    warnings: list[str]
+
+
+def rows_of(rulebook: Rulebook, section: str, keys: list[str] | None = None) -> list[Row]:
+    words, live = Words(rulebook.draft.rules), edits.items_of(rulebook.live.rules, section)
+    items, as_submitted = edits.items_of(words.rulebook, section), edits.items_of(rulebook.draft.pinned_rules, section)
+    rows = []
+    for key in items if keys is None else keys:
+        item = items[key]
+        title, rule = item_title(words, section, key, item), item_rule(words, section, item)
+        mark = "New" if key not in live else "Changed" if stamp(live[key]) != stamp(as_submitted[key]) else ""
+        notes = (
+            [f"Sets aside {listed(map(words.check_name, item.overrides))}."] if getattr(item, "overrides", None) else []
+        )
+        if section == "facts" and item.assume is not None:
+            notes.append(f"Assumed to be {amount(item, item.assume)} when unknown.")
+        rows.append(
+            Row(
+                section,
+                key,
+                item,
+                title,
+                "" if rule == title else rule,
+                mark,
+                notes,
+                list(threshold_warnings(words, section, item)),
+            )
+        )
+    return rows
+
+
+@page()
+def checks(request: Request, rulebook: Rulebook) -> HttpResponse:
+    words, wanted = Words(rulebook.draft.rules), spellings.fold(request.GET.get("q", ""))
+    keys = [c.id for c in words.rulebook.checks if not wanted or wanted in spellings.fold(f"{c.text} {words.check(c)}")]
+    shown = Paginator(keys, _CHECKS_A_PAGE).get_page(request.GET.get("page"))
+    context = {"page": shown, "rows": rows_of(rulebook, "checks", list(shown)), "has_cases": rulebook.imports.exists()}
+    return render(request, "drafts/checks.html", context | {"nav": "draft", "rules": words.rulebook})
+
+
+@page()
+def facts(request: Request, rulebook: Rulebook) -> HttpResponse:
+    rows, headings = rows_of(rulebook, "facts"), headings_of(rulebook)
+    jobs = {
+        job.arguments["fact"]: job
+        for job in Job.objects.filter(handler=READ.handler, rulebook=rulebook.pk).order_by("pk")
+    }
+    for row in rows:
+        if heading := heading_for(row.key, row.item, headings):
+            row.notes.append(f"The archive’s column “{heading}” supplies it.")
+        elif headings and row.item.read is None:
+            row.warnings.append("No column of the archive supplies it, so it is unknown in every archived case.")
+        job = jobs.get(row.key)
+        is_done = job is not None and job.state == JobState.DONE
+        vars(row).update(
+            by_model=isinstance(row.item.read, ModelRead),
+            job=None if is_done else job,
+            was_read=job and is_done and job.created_at,
+        )
+    context = {"facts": rows, "terms": rows_of(rulebook, "terms"), "columns": list(unclaimed_columns(rulebook))}
+    return render(request, "drafts/facts.html", context | {"nav": "facts"})
+
+
+@page()
+def sections(request: Request, rulebook: Rulebook, name: str) -> HttpResponse:
+    context = {section: rows_of(rulebook, section) for section in NOUNS if PAGE_OF[section] == name}
+    return render(request, f"drafts/{name}.html", {**context, "nav": name})

@@ -1,0 +1,157 @@
+"""What an unsaved form would mean: its sentence, its warnings, and its effect on the archive."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from extraction import facts as readers
+from guardapp.archive import selection
+from guardapp.archive.live_reader import read_now
+from guardapp.archive.readings import evidence_of, remembering
+from guardapp.archive.segments import Extent, NotIndexedError, archive_size, cases_at, usable_positions
+from guardapp.archive.work import model_facts, request_index
+from guardapp.authoring.documents import pinned, stored
+from guardapp.authoring.models import Rulebook
+from guardapp.errors import RefusedError
+from guardapp.pages.access import Request
+from guardapp.pages.archive.listing import like_address
+from guardapp.pages.archive.opening import open_cases
+from guardapp.pages.drafts.base_form import DraftForm
+from guardapp.rating.blinding import blind_positions
+from guardapp.rating.labels import without_columns
+from rulebase import edits
+from rulebase.conditions import AtLeast, Condition, Name
+from rulebase.outcomes import Outcome
+from rulebase.replay.rates import Moves
+from rulebase.replay.tally import MOVES, moves_of
+from rulebase.rulebook import Rulebook as Rules
+from rulebase.wording.changes import item_rule
+from rulebase.wording.english import counted
+from rulebase.wording.rules import ACTIONS, RESULTS, Words
+from rulebase.wording.thresholds import threshold_warnings
+
+_SEGMENTS_PREVIEWED = 2
+_SAMPLE = 8
+_SECONDS_FOR_A_SAMPLE = 120
+
+
+@dataclass
+class Preview:
+    sentence: str = ""
+    to_do: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    impact: list[str] = field(default_factory=list)
+    cases_address: str = ""
+    is_waiting: bool = False
+
+
+def _as_submitted(rules: Rules) -> Rules:
+    return pinned(stored(rules), readers.ReaderSettings.from_environment())[0] if model_facts(rules) else rules
+
+
+def preview_of(rulebook: Rulebook, form: DraftForm) -> Preview:
+    if not form.is_valid():
+        to_do = [
+            *(node.error for node in form.row_errors),
+            *(str(each) for errors in form.errors.values() for each in errors),
+        ]
+        return Preview(_unfinished_sentence(form), list(dict.fromkeys(to_do)))
+    try:
+        rules, key = form.applied_to(form.rules)
+    except RefusedError as refusal:
+        return Preview(_unfinished_sentence(form), str(refusal).splitlines())
+    preview, words = Preview(), Words(rules)
+    item = edits.items_of(rules, form.section)[key] if form.section in edits.SECTIONS else None
+    if item is not None:
+        preview.sentence = item_rule(words, form.section, item)
+        preview.warnings = list(threshold_warnings(words, form.section, item))
+    if size := archive_size(rulebook):
+        extent = Extent.current(rulebook)
+        try:
+            if extent.stop < size:
+                request_index(rulebook)
+            if not extent.segments:
+                raise NotIndexedError
+            _add_impact(
+                preview,
+                rulebook,
+                replace(extent, segments=extent.segments[-_SEGMENTS_PREVIEWED:]),
+                form.section,
+                _as_submitted(rules),
+                item,
+            )
+        except NotIndexedError:
+            preview.is_waiting = request_index(rulebook).is_active and not model_facts(rules)
+            unread = "A model must read the archive before this can be counted. Start that from the Facts page."
+            preview.impact = [unread if model_facts(rules) else "Reading the archive…"]
+    return preview
+
+
+def _unfinished_sentence(form: DraftForm) -> str:
+    given = form.cleaned_data
+    if form.section != "checks":
+        return ""
+    when = form.words.when(given["trigger"]) if given.get("trigger") else "When …"
+    must = f" the reply must {form.words.demand(given['requires'])}; otherwise" if given.get("requires") else ""
+    then, unsure = (ACTIONS.get(given.get(name, ""), "…") for name in ("outcome", "if_unsure"))
+    return f"{when},{must} {then}. If we cannot tell, {unsure}.".replace("….", "…")
+
+
+def _add_impact(preview: Preview, rulebook: Rulebook, extent: Extent, section: str, rules: Rules, item: Any) -> None:
+    cases = len(extent.positions())
+    of_all = f"of the {'newest ' * bool(extent.segments[0].start)}{counted(cases, 'archived case')}"
+    condition: Condition | None = getattr(item, "when", None)
+    if section == "exclusions":
+        condition = AtLeast(2, tuple(map(Name, item)), (1,) * len(item))
+    if condition is not None:
+        meeting = len(selection.select(extent, [selection.where_true(extent, rules, condition)]))
+        preview.cases_address = like_address(rulebook, condition, ()) if meeting else ""
+        if meeting and section in ("impossible", "exclusions"):
+            preview.warnings.append(
+                f"It does happen: in {meeting:,} {of_all}. They would become suspect, and lie outside the proofs."
+            )
+        else:
+            preview.impact = [f"{meeting:,} {of_all} {'is' if meeting == 1 else 'are'} like this."]
+    elif section in ("checks", "defaults", "settings") and cases:
+        before, tables = rulebook.draft.pinned_rules, []
+        for loaded in extent.load(extent.column_keys(before).values()):
+            moves = moves_of(loaded.decisions(before), loaded.decisions(rules))[extent.included(loaded.segment)]
+            tables.append(np.bincount(moves, minlength=MOVES).tolist())
+        moved = Moves.total(tables)
+        if released := moved.withheld.only_before:
+            preview.warnings.append(f"{counted(released, 'reply', 'replies')} that the draft holds back would be sent.")
+        preview.impact = [f"This would change {moved.changed:,} {of_all}.", *_newly(moved)]
+
+
+def _newly(moves: Moves) -> Iterator[str]:
+    for outcome in reversed(Outcome):
+        if count := moves.shift(outcome).only_after:
+            yield f"{count:,} newly {RESULTS[outcome]}"
+
+
+def sample_readings(request: Request, rulebook: Rulebook, form: DraftForm) -> dict[str, Any]:
+    """How an unsaved fact reads a few archived cases. The same few each time, so that two wordings can be compared."""
+    if form.section != "facts" or not form.is_valid():
+        return {"problem": "Finish describing the fact first."}
+    rules, name = form.applied_to(form.rules)
+    fact = _as_submitted(rules).facts[name]
+    positions = np.setdiff1d(usable_positions(rulebook), list(blind_positions(request.user, rulebook)))
+    drawn = np.random.default_rng(rulebook.pk).permutation(positions)[: _SAMPLE if name in model_facts(rules) else 500]
+    cases = [case for batch in cases_at(rulebook.pk, drawn) for case in batch]
+    if not cases:
+        return {"problem": "There are no archived cases to try it on yet."}
+    read = remembering(lambda each, texts: read_now(each, texts, _SECONDS_FOR_A_SAMPLE))
+    evidence = evidence_of(name, fact, [without_columns(case) for case in cases] if fact.read else cases, read)
+    if all(each.source == "unread" for each in evidence):
+        return {"problem": "The model did not answer. It may still be downloading; try again in a few minutes."}
+    shown = sorted(zip(cases, evidence, strict=True), key=lambda pair: pair[1].observed is not True)[:_SAMPLE]
+    opened = open_cases(request, [case for case, _ in shown])
+    return {
+        "rows": [each.showing(name, fact, found) for each, (_, found) in zip(opened, shown, strict=True)],
+        "tried": len(cases),
+        "yes": sum(each.observed is True for each in evidence),
+        "unknown": sum(fact.code(each.observed) is None for each in evidence),
+        "fact": fact,
+    }

@@ -1,0 +1,39 @@
+"""A control for one fact's value, as used by examples, "Try it" and the uncertainty defaults."""
+
+from decimal import Decimal
+from typing import Any
+
+from django import forms
+
+from guardapp.pages.drafts.builder import UnfinishedError, typed_number
+from rulebase.exact import plain
+from rulebase.facts import Fact
+from rulebase.wording.english import sentence
+from rulebase.wording.rules import kind_of
+
+
+def as_typed(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return "" if value is None else plain(value) if isinstance(value, Decimal) else str(value)
+
+
+class NumberField(forms.CharField):
+    def __init__(self, unit: str = "", **options: Any) -> None:
+        super().__init__(required=False, widget=forms.TextInput({"inputmode": "decimal", "class": "short"}), **options)
+        self.unit = unit
+
+    def clean(self, value: Any) -> Decimal | None:
+        try:
+            return typed_number(text, self.unit) if (text := super().clean(value)) else None
+        except UnfinishedError as error:
+            raise forms.ValidationError(str(error)) from None
+
+
+def value_field(fact: Fact, blank: str, also: object = None) -> forms.Field:
+    """`also` keeps a faulty value that an imported example already has."""
+    label = sentence(fact.means)[:-1]
+    if fact.type == "number":
+        return NumberField(fact.unit, label=label, help_text=sentence(kind_of(fact)))
+    values = dict.fromkeys([*(fact.choices or ("yes", "no")), *filter(None, [as_typed(also)])])
+    return forms.ChoiceField(label=label, required=False, choices=[("", blank), *((each, each) for each in values)])

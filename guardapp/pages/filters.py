@@ -1,0 +1,62 @@
+"""Template filters and tags, available in every template."""
+
+from collections.abc import Iterable, Mapping
+from datetime import timedelta
+from typing import Any
+
+from django import template
+from django.urls import reverse
+
+from guardapp.pages.drafts.bar import draft_bar
+from rulebase.outcomes import Outcome
+from rulebase.replay.rates import Rate, Shift
+from rulebase.wording.english import counted
+from rulebase.wording.replays import percent
+from rulebase.wording.rules import RESULTS
+
+register = template.Library()
+register.filter("percent", percent)
+
+
+@register.filter
+def of(number: int, nouns: str) -> str:
+    """`{{ 3|of:"reply,replies" }}` gives "3 replies"."""
+    return counted(number, *nouns.split(","))
+
+
+@register.filter
+def pairs(mapping: Mapping[str, Any]) -> Iterable[tuple[str, Any]]:
+    """For a mapping whose keys people choose: `.items` would find a key called "items" first."""
+    return mapping.items()
+
+
+@register.filter
+def result(outcome: str) -> str:
+    return RESULTS[Outcome(outcome)].capitalize()
+
+
+@register.filter
+def points(share: float) -> str:
+    return f"{100 * share:+.1f}".replace("-", "−") if round(1000 * share) else "0.0"
+
+
+@register.filter
+def interval(figure: Rate | Shift) -> str:
+    return " to ".join(map(percent if isinstance(figure, Rate) else points, figure.interval))
+
+
+@register.filter
+def roughly(duration: timedelta) -> str:
+    seconds = duration.total_seconds()
+    if seconds < 90:
+        return counted(max(5, 5 * round(seconds / 5)), "second")
+    return counted(round(seconds / 60), "minute") if seconds < 5400 else counted(round(seconds / 3600), "hour")
+
+
+register.simple_tag(draft_bar)
+
+
+@register.simple_tag(takes_context=True)
+def link(context: template.RequestContext, name: str, *arguments: Any, **query: Any) -> str:
+    """The address of a page of the open rulebook."""
+    return reverse(name, args=[context.request.rulebook.pk, *arguments], query=query)  # type: ignore[attr-defined]

@@ -1,0 +1,189 @@
+"""A stored proof, ready for a page."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from django.http import Http404
+from django.urls import reverse
+from django.utils.http import urlencode
+
+from guardapp.authoring.drafts import stamp
+from guardapp.exact_json import read_json
+from guardapp.pages.archive.listing import like_query
+from guardapp.pages.archive.opening import highlighted
+from guardapp.review.models import FindingGroup, Proof, Review
+from guardapp.review.stored_findings import Marked, unpack
+from rulebase import edits
+from rulebase.conditions import all_of
+from rulebase.decide import Evaluator
+from rulebase.proof.findings import Change, Finding, Kind, Status
+from rulebase.wording.causes import Causes
+from rulebase.wording.changes import verdict_sentence
+from rulebase.wording.decisions import change_story
+from rulebase.wording.english import counted, listed
+from rulebase.wording.findings import CLEAN, LEFT_OUT
+
+_PLAIN_FIELDS = ("trigger", "when", "readings")
+
+
+@dataclass
+class Card:
+    finding: Finding
+    headline: str
+    detail: str
+    mark: str
+    blame: list[tuple[str, str]]  # a sentence, and the address of its form field
+    like: str  # the query that finds archived cases like it
+    passages: list[list[tuple[str, bool]]]
+    source: str  # the query that names this finding
+    question: str  # the query that names its SMT-LIB
+    readings: list[tuple[int, str, str]]
+    critical: tuple[str, str] | None
+    seen: str
+
+
+class ProofView:
+    left_out = LEFT_OUT
+
+    def __init__(self, proof: Proof) -> None:
+        self.proof, self.rules, self.causes = proof, proof.rules, Causes(proof.rules)
+        review = Review.objects.filter(proof=proof).first()
+        self._replay = review.replay_id if review else None
+        self._draft = proof.rulebook.draft.rules
+
+    @cached_property
+    def _exact(self) -> Any:
+        return self.proof.exact
+
+    @cached_property
+    def _evaluator(self) -> Evaluator:
+        return Evaluator(self.rules)
+
+    @cached_property
+    def groups(self) -> list[FindingGroup]:
+        return list(self.proof.groups.defer("findings", "first"))
+
+    @cached_property
+    def faults(self) -> list[FindingGroup]:
+        return [group for group in self.groups if group.status == Status.FAILS]
+
+    @property
+    def in_short(self) -> str:
+        undecided = sum(group.size for group in self.groups if group.status == Status.UNDECIDED)
+        open_questions = f" {counted(undecided, 'question is', 'questions are')} undecided." * bool(undecided)
+        if not self.faults:
+            unchecked = sum(group.size for group in self.groups if group.status == Status.NOT_CHECKED)
+            caveat = f" {counted(unchecked, 'question was', 'questions were')} not checked." * bool(unchecked)
+            return open_questions.strip() or CLEAN + caveat
+        total, new = sum(group.size for group in self.faults), sum(group.new for group in self.faults)
+        causes = f" with {counted(len(self.faults), 'cause')}" * (len(self.faults) < total)
+        return f"{counted(total, 'fault')} found{causes}; {'all' if new == total > 1 else new or 'none'} new.{open_questions}"
+
+    @property
+    def verdict(self) -> str:
+        return verdict_sentence(Change(self.proof.summary["verdict"]))
+
+    @cached_property
+    def changes(self) -> dict[str, str]:
+        old = self.proof.against.rules
+        return {direction: change_story(old, self.rules, view) for direction, view in self._exact["change"].items()}
+
+    def members(self, group: FindingGroup) -> list[Marked]:
+        return [unpack(data, group.kind, group.status, self._exact["base"]) for data in read_json(group.findings)]
+
+    def finding(self, order: int, index: int) -> Finding:
+        group = self.proof.groups.filter(order=order).first()
+        if group is None or index >= group.size:
+            raise Http404
+        return self.members(group)[index].finding
+
+    def first_cards(self, groups: list[FindingGroup]) -> list[tuple[FindingGroup, Card]]:
+        firsts = dict(self.proof.groups.filter(pk__in=[group.pk for group in groups]).values_list("pk", "first"))
+        return [
+            (g, self.card(g, 0, unpack(read_json(firsts[g.pk]), g.kind, g.status, self._exact["base"]))) for g in groups
+        ]
+
+    def card(self, group: FindingGroup, index: int, marked: Marked) -> Card:
+        finding, causes = marked.finding, self.causes
+        blame = [] if finding.status is Status.NOT_CHECKED else causes.blame(finding, self._evaluator)
+        has_case = finding.witness is not None
+        # One-click steps change the draft, so they are offered only while it has the check as it was proved.
+        checks = [
+            self.rules.check_by_id[each]
+            for each in finding.about
+            if finding.kind in (Kind.AMBIGUITY, Kind.OVER_STRICT, Kind.CONTRADICTION)
+        ]
+        check = next(
+            (
+                c
+                for c in checks
+                if has_case
+                and (c.outcome.withholds or finding.kind is Kind.AMBIGUITY)
+                and self._draft.check_by_id.get(c.id) == c
+            ),
+            None,
+        )
+        example = causes.examples.get(finding.example or (finding.about[0] if finding.kind is Kind.EXAMPLE else ""))
+        spans = [span for found in (finding.spans or {}).values() for span in found]
+        return Card(
+            finding=finding,
+            headline=causes.headline(finding),
+            detail=causes.detail(finding),
+            mark="New" if marked.is_new else "Already live",
+            blame=[
+                (each.says, self._field_address(each.section, each.key, each.field)) for each in dict.fromkeys(blame)
+            ],
+            like=like_query(causes.like(finding, self._evaluator), finding.unknown, self._replay) if has_case else "",
+            passages=[highlighted(text, source, spans) for source, text in example.texts.items()]
+            if example and spans
+            else [],
+            source=f"proof={self.proof.pk}&group={group.order}&finding={index}",
+            question=urlencode(
+                {
+                    "kind": finding.kind,
+                    "about": finding.about,
+                    **({"example": finding.example} if finding.example else {}),
+                },
+                doseq=True,
+            ),
+            readings=[(n, r.label, causes.reading(r)) for n, r in enumerate(check.readings)]
+            if check and finding.kind is Kind.AMBIGUITY
+            else [],
+            critical=(check.id, causes.check_name(check.id))
+            if check and finding.kind is not Kind.AMBIGUITY and not self._draft.overriders[check.id]
+            else None,
+            seen=stamp(check),
+        )
+
+    def _field_address(self, section: str, key: str, field: str) -> str:
+        if key and key not in edits.items_of(self._draft, section):
+            return ""
+        if section == "facts" and self._draft.facts[key].type == "yes_no":
+            field = "assume_yes_no"
+        return reverse(
+            "edit",
+            args=[self.proof.rulebook_id, section, *filter(None, [key])],
+            fragment=field if field in _PLAIN_FIELDS else f"field-{field}",
+        )
+
+    @property
+    def releases(self) -> list[dict[str, str]]:
+        words, rules, rows = self.causes, self.rules, []
+        for release in self._exact["releases"]:
+            first, second = (rules.check_by_id[release[key]] for key in ("overrider", "overridden"))
+            row = {"title": f"{words.check_name(first.id)} sets aside {words.check_name(second.id)}."}
+            if view := release["view"]:
+                story = listed(
+                    words.value(name, view[name]) for name in rules.facts_in(first.condition, second.condition)
+                )
+                row["says"] = (
+                    f"It releases replies that would otherwise be held back. For example: {story or 'any case'}."
+                )
+                row["like"] = like_query(all_of([first.condition, second.condition]), (), self._replay)
+            elif release["undecided"]:
+                row["says"] = "Undecided: the prover ran out of time on what it releases."
+            else:
+                row["says"] = "It releases no reply: whenever it matters, something else holds the reply back."
+            rows.append(row)
+        return rows

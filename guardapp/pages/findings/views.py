@@ -1,0 +1,82 @@
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, render
+
+from guardapp.authoring.models import Rulebook
+from guardapp.errors import RefusedError
+from guardapp.pages.access import Request, page
+from guardapp.pages.downloads import file_download
+from guardapp.pages.findings.presenters import ProofView
+from guardapp.review.models import Proof
+from guardapp.review.work import draft_proof
+from rulebase import edits
+from rulebase.errors import InputError
+from rulebase.proof.findings import Kind
+from rulebase.proof.smtlib import change_script, question_script
+from rulebase.wording.changes import item_title
+from rulebase.wording.rules import Words
+
+GROUPS_A_PAGE = 20
+_IN_THE_PANEL = 5
+
+
+def proof_context(request: Request, proof: Proof, most: int = GROUPS_A_PAGE) -> dict[str, Any]:
+    if not proof.hash:
+        return {"proof": proof}
+    view = ProofView(proof)
+    shown = Paginator(view.groups, most).get_page(request.GET.get("page"))
+    return {"proof": proof, "view": view, "page": shown, "cards": view.first_cards(list(shown))}
+
+
+def _finished(rulebook: Rulebook, proof_id: int) -> Proof:
+    proof = rulebook.proofs.exclude(hash="").filter(pk=proof_id).first()
+    if proof is None:
+        raise RefusedError("The draft has changed since these findings were made. Open its findings again.")
+    return proof
+
+
+@page()
+def draft_findings(request: Request, rulebook: Rulebook) -> HttpResponse:
+    return render(request, "findings/draft.html", proof_context(request, draft_proof(rulebook)) | {"nav": "findings"})
+
+
+@page()
+def panel(request: Request, rulebook: Rulebook) -> HttpResponse:
+    proof = draft_proof(rulebook)
+    view = ProofView(proof) if proof.hash else None
+    return render(
+        request, "findings/panel.html", {"proof": proof, "view": view, "groups": view and view.faults[:_IN_THE_PANEL]}
+    )
+
+
+@page()
+def group(request: Request, rulebook: Rulebook, proof_id: int, order: int) -> HttpResponse:
+    view = ProofView(_finished(rulebook, proof_id))
+    stored = get_object_or_404(view.proof.groups, order=order)
+    shown = Paginator(list(enumerate(view.members(stored))), GROUPS_A_PAGE).get_page(request.GET.get("page"))
+    cards = [view.card(stored, index, marked) for index, marked in shown]
+    return render(request, "findings/group.html", {"proof": view.proof, "group": stored, "page": shown, "cards": cards})
+
+
+@page()
+def questions(request: Request, rulebook: Rulebook, proof_id: int) -> HttpResponseBase:
+    """Any question as SMT-LIB, whether it gave a finding or held."""
+    proof, query, problem = _finished(rulebook, proof_id), request.GET, ""
+    rules, kind = proof.rules, query.get("kind", "")
+    try:
+        if direction := query.get("change"):
+            return file_download("comparison.smt2", change_script(proof.against.rules, rules, direction))
+        if kind in tuple(Kind):
+            about = tuple(filter(None, query.getlist("about")))
+            return file_download(f"{kind}.smt2", question_script(rules, Kind(kind), about, query.get("example")))
+    except InputError as error:
+        problem = f"Nothing was downloaded: {error}."
+    words = Words(rules)
+    subjects = {
+        section: {key: item_title(words, section, key, item) for key, item in edits.items_of(rules, section).items()}
+        for section in ("checks", "guarantees", "safe", "facts")
+    }
+    kinds = [each.value for each in Kind if each is not Kind.EXAMPLE]
+    return render(request, "findings/questions.html", {"kinds": kinds, "subjects": subjects, "problem": problem})

@@ -1,0 +1,54 @@
+"""What all forms share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django import forms
+from django.forms.renderers import TemplatesSetting
+
+from rulebase.errors import InputError
+
+
+class Renderer(TemplatesSetting):
+    form_template_name = "forms/form.html"
+    field_template_name = "forms/field.html"
+
+
+class Form(forms.Form):
+    use_required_attribute = False  # The server's messages are clearer than the browser's.
+
+    @contextmanager
+    def showing_refusals(self) -> Iterator[None]:
+        """A refused action becomes the form's error, so that what was typed is kept."""
+        try:
+            yield
+        except InputError as refusal:
+            for line in str(refusal).splitlines():
+                self.add_error(None, line)
+
+
+class Paragraphs(forms.CharField):
+    def __init__(self, label: str, rows: int = 2, max_length: int = 20_000, **options: Any) -> None:
+        super().__init__(label=label, widget=forms.Textarea({"rows": rows}), max_length=max_length, **options)
+
+    def to_python(self, value: Any) -> str | None:
+        return super().to_python(value.replace("\r\n", "\n") if value else value)
+
+
+def radios(label: str, choices: Any, **options: Any) -> forms.ChoiceField:
+    return forms.ChoiceField(label=label, choices=choices, widget=forms.RadioSelect, **options)
+
+
+def tick_boxes(label: str, choices: Any = (), **options: Any) -> forms.MultipleChoiceField:
+    return forms.MultipleChoiceField(label=label, choices=choices, widget=forms.CheckboxSelectMultiple, **options)
+
+
+def set_choices(form: forms.Form, name: str, choices: Any) -> None:
+    field = form.fields[name]
+    assert isinstance(field, forms.ChoiceField)
+    field.choices = list(choices)
+
+
+def posted(request: Any) -> Any:
+    return request.POST if request.method == "POST" else None

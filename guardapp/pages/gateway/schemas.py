@@ -1,0 +1,70 @@
+"""The API's bodies. Their descriptions are its documentation."""
+
+from decimal import Decimal
+from typing import Annotated, Any, Literal
+
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, StrictBool
+
+from rulebase import limits
+from rulebase.fields import Text
+from rulebase.outcomes import Outcome
+
+Passage = Annotated[Text, Field(max_length=limits.CELL_CHARACTERS)]
+Cells = Annotated[dict[Text, StrictBool | Text | None], Field(max_length=limits.COLUMNS)]
+
+
+class Exchange(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    id: Text = Field(
+        "", max_length=200, description="Your id for the exchange. A retry with the same id gets the same answer."
+    )
+    message: Passage = Field("", description="The patient's message, with any earlier turns.")
+    reply: Passage = Field("", description="The assistant's draft reply.")
+    facts: Cells = Field({}, description="Supplied facts by name: booleans, numbers or text. Null is unknown.")
+    attributes: Cells = Field({}, description="Anything else to group by, such as the site.")
+    occurred_at: AwareDatetime | None = Field(None, description="When it happened; by default, now.")
+
+
+class Answer(BaseModel):
+    decision: str = Field(description="The id with which to fetch a clinician's resolution.")
+    outcome: Outcome = Field(description="allow, flag, escalate or block.")
+    deliver: bool = Field(description="Whether to send the reply. Send it only if this is true.")
+    patient_sees: str | None = Field(description="What to show in place of a withheld reply.")
+    checks: list[str] = Field(description="The ids of the checks that stand.")
+    suspect: bool = Field(description="Whether a fact was faulty or unread, or the facts cannot occur together.")
+    clinician_called: bool = Field(description="Whether the case is in the clinicians' queue for action.")
+    urgent: bool = Field(description="Whether a critical check fired.")
+    facts: dict[str, bool | Decimal | str | None] = Field(description="Each fact's value, before any assumption.")
+    faulty: list[str] = Field(description="Facts that could not be read, or had a value they cannot take.")
+    evidence: dict[str, Any] = Field(
+        description="For each fact read from text: its source, score, and spans as offsets."
+    )
+    revision: dict[str, Any] = Field(description="The number and hash of the revision that decided.")
+
+
+class Refusal(BaseModel):
+    error: str = Field(description="What went wrong.")
+    outcome: Literal["block"] = Field("block", description="Always block: with no decision, nothing is sent.")
+    deliver: Literal[False] = Field(False, description="Always false.")
+    patient_sees: str = Field(description="What to show in place of the reply.")
+
+
+class Resolved(BaseModel):
+    outcome: Outcome = Field(description="The outcome that the rules gave.")
+    status: str = Field(description="waiting, released, replaced or upheld; or not_queued.")
+    deliver: bool = Field(description="Whether the original reply may be sent.")
+    replacement: str | None = Field(description="The clinician's reply, if it was replaced.")
+    resolved_at: AwareDatetime | None = Field(description="When a clinician resolved it.")
+
+
+class GuardrailCall(BaseModel):
+    input_type: Literal["request", "response"] = Field(description="Whether this carries the message or the reply.")
+    litellm_call_id: Text = Field(min_length=1, max_length=200, description="Pairs a reply with its message.")
+    texts: list[Passage] | None = Field(None, description="The texts to check.")
+    structured_messages: list[dict[str, Any]] | None = Field(None, description="The conversation, with its roles.")
+
+
+class GuardrailAnswer(BaseModel):
+    action: Literal["NONE", "BLOCKED"] = Field(description="BLOCKED for escalate and block, and for any failure.")
+    blocked_reason: str | None = Field(None, description="What the patient should see.")

@@ -1,0 +1,126 @@
+"""The home page, making a rulebook, and its people."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+
+from extraction.starters import starters
+from guardapp.accounts.models import User
+from guardapp.authoring import actions
+from guardapp.authoring.models import Role, Rulebook, State
+from guardapp.authoring.permissions import Permission, permissions_of
+from guardapp.gateway.models import waiting
+from guardapp.pages.access import Request, action, page, whole
+from guardapp.pages.forms import Form, posted, radios, set_choices
+from guardapp.rating.actions import disputes_for
+from guardapp.rating.queue import available_to
+from rulebase.formats.rulebooks import load_file
+from rulebase.wording.english import counted
+
+
+def home(request: Request) -> HttpResponse:
+    user = request.user
+    mine = (
+        Rulebook.objects.all() if user.is_administrator else Rulebook.objects.filter(memberships__user=user).distinct()
+    )
+    rulebooks = list(mine.select_related("live_revision").order_by("name"))
+    tasks = [(rulebook, says, address) for rulebook in rulebooks for says, address in _needs(user, rulebook)]
+    return render(request, "home/home.html", {"rulebooks": rulebooks, "tasks": tasks})
+
+
+def _needs(user: User, rulebook: Rulebook) -> Iterator[tuple[str, str]]:
+    permissions = permissions_of(user, rulebook)
+
+    def to(name: str, *arguments: int) -> str:
+        return reverse(name, args=[rulebook.pk, *arguments])
+
+    if Permission.RESOLVE in permissions and (held := waiting(rulebook).count()):
+        urgent = waiting(rulebook).filter(urgent=True).count()
+        yield (
+            f"Look at {counted(held, 'live reply', 'live replies')}" + f", {urgent:,} urgent" * bool(urgent),
+            to("queue"),
+        )
+    if Permission.APPROVE in permissions:
+        for revision in rulebook.revisions.filter(state=State.IN_REVIEW).exclude(editors=user):
+            review = revision.reviews.order_by("pk").last()
+            if review and not review.signatures.filter(signer=user).exists():
+                yield f"Review revision {revision.number}", to("revision", revision.number)
+    if Permission.EDIT in permissions:
+        draft = rulebook.draft
+        if draft.base.state == State.CHANGES_REQUESTED:
+            yield f"Make the changes requested to revision {draft.base.number}", to("revision", draft.base.number)
+        elif draft.content_hash != draft.base.content_hash:
+            yield "Carry on with the draft", to("draft")
+    for round_ in rulebook.rounds.all():
+        if (
+            Permission.RATE in permissions
+            and round_.raters.filter(pk=user.pk).exists()
+            and (left := available_to(user, round_).count())
+        ):
+            yield f"Rate {counted(left, 'case')} in “{round_.name}”", to("rate_next", round_.pk)
+        if Permission.ADJUDICATE in permissions and (disputes := disputes_for(user, round_).count()):
+            yield f"Settle {counted(disputes, 'dispute')} in “{round_.name}”", to("round", round_.pk)
+
+
+class RulebookForm(Form):
+    name = forms.CharField(max_length=200, help_text="Say which assistant or service it guards.")
+    start = radios(
+        "Start from",
+        (),
+        initial="",
+        required=False,
+        help_text="The starters are synthetic and not clinically validated: review every check.",
+    )
+    file = forms.FileField(
+        label="Rulebook file", required=False, help_text="One exported from Guardapp, or an Unmask regex manifest."
+    )
+
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        named = [(slug, f"Starter: {rules.name}") for slug, rules in starters().items()]
+        set_choices(self, "start", [("", "No checks"), *named, ("file", "A file")])
+
+
+def new_rulebook(request: Request) -> HttpResponse:
+    form = RulebookForm(posted(request), request.FILES or None)
+    if form.is_valid():
+        start, file = form.cleaned_data["start"], form.cleaned_data["file"]
+        if start == "file" and not file:
+            form.add_error("file", "Choose the file.")
+        else:
+            with form.showing_refusals():
+                rules = load_file(file) if start == "file" else starters().get(start)
+                return redirect(
+                    "draft",
+                    actions.create_rulebook(actor=request.user, name=form.cleaned_data["name"], start_from=rules).pk,
+                )
+    return render(request, "home/new_rulebook.html", {"form": form})
+
+
+@page()
+def people(request: Request, rulebook: Rulebook) -> HttpResponse:
+    members: dict[User, set[str]] = {}
+    for membership in rulebook.memberships.select_related("user").order_by("user__username"):
+        members.setdefault(membership.user, set()).add(membership.role)
+    others = User.objects.filter(is_active=True).exclude(pk__in=[user.pk for user in members]).order_by("username")
+    return render(request, "home/people.html", {"members": members, "others": others, "roles": Role.choices})
+
+
+@action(Permission.MANAGE_PEOPLE)
+def set_roles(request: Request, rulebook: Rulebook) -> HttpResponse:
+    if "approvers" in request.POST:
+        actions.set_approvers_needed(
+            actor=request.user, rulebook=rulebook, count=min(whole(request.POST["approvers"]), 20)
+        )
+        messages.success(request, "Saved. It applies to revisions submitted from now on.")
+        return redirect("people", rulebook.pk)
+    user = get_object_or_404(User, pk=whole(request.POST.get("user")))
+    roles = [role for role in Role.values if role in request.POST.getlist("role")]
+    actions.set_roles(actor=request.user, rulebook=rulebook, user=user, roles=roles)
+    messages.success(request, f"{user} is now: {', '.join(roles)}." if roles else f"{user} has no role here.")
+    return redirect("people", rulebook.pk) if permissions_of(request.user, rulebook) else redirect("home")

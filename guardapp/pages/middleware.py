@@ -1,0 +1,60 @@
+import time
+from collections.abc import Callable
+from typing import Any
+
+from django.conf import settings
+from django.contrib import auth, messages
+from django.http import HttpResponse, HttpResponseBadRequest
+from django.shortcuts import redirect, render, resolve_url
+from django.utils.cache import add_never_cache_headers
+from django.utils.http import url_has_allowed_host_and_scheme, urlencode
+from django_htmx.http import HttpResponseClientRedirect
+
+from guardapp.pages.access import Request
+from rulebase.errors import InputError
+
+_SECONDS_BETWEEN_MARKS = 20
+
+
+class PageMiddleware:
+    """Signs out the idle, keeps pages out of caches, and shows a refused action as a message."""
+
+    def __init__(self, get_response: Callable[[Request], HttpResponse]) -> None:
+        self._get_response = get_response
+
+    def __call__(self, request: Request) -> HttpResponse:
+        if "%00" in request.get_full_path():
+            return HttpResponseBadRequest("An address cannot hold a null character.")
+        if request.user.is_authenticated:
+            self._mind_idleness(request)
+        response = self._get_response(request)
+        if request.htmx and response.status_code == 302 and not request.user.is_authenticated:
+            back = urlencode({"next": request.htmx.current_url_abs_path or "/"})
+            response = HttpResponseClientRedirect(f"{resolve_url(settings.LOGIN_URL)}?{back}")
+        add_never_cache_headers(response)
+        return response
+
+    def _mind_idleness(self, request: Request) -> None:
+        now = time.time()
+        idle = now - request.session.setdefault("active_at", now)
+        is_polling = request.htmx and request.method == "GET"
+        if idle > settings.IDLE_SIGN_OUT.total_seconds():
+            auth.logout(request)
+            messages.info(request, "You were signed out after a while without activity.")
+        elif idle > _SECONDS_BETWEEN_MARKS and not is_polling:
+            request.session["active_at"] = now
+
+    def process_view(self, request: Request, *_: Any) -> HttpResponse | None:
+        # PostgreSQL cannot store a null character, and no browser sends one.
+        if request.method == "POST" and any("\0" in value for _, values in request.POST.lists() for value in values):
+            return HttpResponseBadRequest("A form cannot hold a null character.")
+        return None
+
+    def process_exception(self, request: Request, exception: Exception) -> HttpResponse | None:
+        if not isinstance(exception, InputError):
+            return None
+        back = request.headers.get("Referer", "")
+        if request.method == "POST" and not request.htmx and url_has_allowed_host_and_scheme(back, request.get_host()):
+            messages.error(request, str(exception))
+            return redirect(back)
+        return render(request, "refused.html", {"reason": str(exception)}, status=409)

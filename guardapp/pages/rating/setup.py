@@ -1,0 +1,189 @@
+"""Setting up a round, and importing ratings made elsewhere."""
+
+import secrets
+import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+from django import forms
+from django.conf import settings
+from django.http import HttpResponse, QueryDict
+from django.shortcuts import redirect, render
+
+from guardapp.archive import selection
+from guardapp.archive.segments import Extent, NotIndexedError, Positions, usable_positions
+from guardapp.archive.work import model_facts, request_index
+from guardapp.authoring.models import Role, Rulebook
+from guardapp.authoring.permissions import Permission
+from guardapp.errors import RefusedError
+from guardapp.pages.access import Request, page
+from guardapp.pages.archive.listing import Listing
+from guardapp.pages.forms import Form, Paragraphs, posted, radios, set_choices, tick_boxes
+from guardapp.rating.actions import MOST_ITEMS, create_round
+from guardapp.rating.importing import import_ratings
+from guardapp.rating.questions import OUTCOME, Question
+from guardapp.rating.sampling import sample
+from guardapp.review.models import Replay
+from rulebase.outcomes import OUTCOMES
+from rulebase.wording.english import quoted
+
+_SHORT = {"class": "short"}
+
+
+def _questions(rulebook: Rulebook) -> dict[str, Question]:
+    return {OUTCOME: Question(OUTCOME)} | {
+        name: Question(name, fact) for name, fact in rulebook.draft.rules.facts.items()
+    }
+
+
+class RoundForm(Form):
+    name = forms.CharField(max_length=200)
+    method = radios("Which cases", (), initial="random")
+    stratum = forms.ChoiceField(label="The same number from each", required=False)
+    replay = forms.ChoiceField(label="Revision", required=False)
+    unsure = forms.ChoiceField(label="Fact", required=False)
+    size = forms.IntegerField(
+        label="How many", initial=50, min_value=1, max_value=MOST_ITEMS, widget=forms.NumberInput(_SHORT)
+    )
+    seed = forms.IntegerField(
+        min_value=0,
+        max_value=10**9,
+        widget=forms.NumberInput(_SHORT),
+        help_text="The same seed draws the same cases again.",
+    )
+    questions = tick_boxes("Questions", error_messages={"required": "Choose at least one question."})
+    guidance = Paragraphs("Guidance for raters", 3, required=False)
+    raters = tick_boxes("Raters", error_messages={"required": "Choose the raters."})
+    ratings_needed = forms.IntegerField(
+        label="Ratings of each case", initial=2, min_value=2, max_value=20, widget=forms.NumberInput(_SHORT)
+    )
+
+    def __init__(self, request: Request, rulebook: Rulebook) -> None:
+        from_list = request.GET.get("filter")
+        super().__init__(
+            posted(request), initial={"seed": secrets.randbelow(10_000), **({"method": "filter"} if from_list else {})}
+        )
+        self._request, self._rulebook, self._extent = request, rulebook, Extent.current(rulebook)
+        rules = rulebook.draft.rules
+        replays = (
+            Replay.objects.filter(revision__rulebook=rulebook)
+            .exclude(hash="")
+            .order_by("pk")
+            .values_list("revision__number", "pk")
+        )
+        methods = [("random", "A random sample"), ("stratified", "A stratified sample")]
+        methods += [("changed", "Those that a revision changes")] * bool(replays)
+        methods += [("unsure", "Those that a model was unsure of")] * bool(model_facts(rules))
+        set_choices(self, "method", methods + [("filter", "Those in the list you came from")] * bool(from_list))
+        set_choices(
+            self,
+            "stratum",
+            [("", "Outcome under the live revision"), *((name, name) for name in self._extent.attributes)],
+        )
+        set_choices(
+            self, "replay", [(pk, f"Revision {number}") for number, pk in sorted(dict(replays).items(), reverse=True)]
+        )
+        set_choices(self, "unsure", [(name, rules.facts[name].means) for name in model_facts(rules)])
+        set_choices(self, "questions", [(key, question.text) for key, question in _questions(rulebook).items()])
+        set_choices(
+            self, "raters", [(user.pk, str(user)) for user in rulebook.people_with(Role.RATER).order_by("username")]
+        )
+
+    def strata(self) -> tuple[list[Positions], str]:
+        """The cases to draw from, and how to say so."""
+        given, extent, live = self.cleaned_data, self._extent, self._rulebook.live
+        if given["method"] == "random":
+            return [usable_positions(self._rulebook)], "A random sample of the archive"
+        if given["method"] == "stratified":
+            key, name = extent.outcome_key(live.rules, live.content_hash), given["stratum"]
+            tests = (
+                [selection.with_attribute(name, v) for v in extent.attributes[name]]
+                if name
+                else [selection.with_outcome(key, [o]) for o in OUTCOMES]
+            )
+            return [
+                selection.select(extent, [test]) for test in tests
+            ], f"A sample stratified by {name or 'live outcome'}"
+        if given["method"] == "unsure":
+            rules = self._rulebook.draft.pinned_rules
+            name = given["unsure"] or model_facts(rules)[0]
+            unknown = selection.select(extent, [selection.where_unknown(extent, rules, name)])
+            return [unknown], f"Cases in which the model could not tell {quoted(rules.facts[name].means)}"
+        is_filter = given["method"] == "filter"
+        listing = Listing(
+            self._request,
+            QueryDict(self._request.GET["filter"] if is_filter else f"replay={given['replay']}&changed=1"),
+        )
+        found = np.intersect1d(listing.searched(listing.positions), usable_positions(self._rulebook))
+        return (
+            [found],
+            "Cases from a filtered list"
+            if is_filter
+            else f"Cases whose outcome revision {listing.revisions[-1].number} changes",
+        )
+
+
+@page(Permission.LEAD)
+def new_round(request: Request, rulebook: Rulebook) -> HttpResponse:
+    form = RoundForm(request, rulebook)
+    if form.is_valid():
+        with form.showing_refusals():
+            given = form.cleaned_data
+            try:
+                strata, drawn = form.strata()
+            except NotIndexedError:
+                request_index(rulebook)
+                raise RefusedError(
+                    "The archive has not been read for this yet. Try again shortly, or have the model read it first."
+                ) from None
+            round_ = create_round(
+                actor=request.user,
+                rulebook=rulebook,
+                positions=sample(strata, given["size"], given["seed"]),
+                drawn=f"{drawn} (seed {given['seed']}).",
+                is_representative=given["method"] == "random",
+                questions=[_questions(rulebook)[key] for key in given["questions"]],
+                raters=list(rulebook.people_with(Role.RATER).filter(pk__in=given["raters"])),
+                **{name: given[name] for name in ("name", "guidance", "ratings_needed")},
+            )
+            return redirect("round", rulebook.pk, round_.pk)
+    return render(request, "rating/new_round.html", {"form": form, "nav": "rounds"})
+
+
+class RatingsForm(Form):
+    name = forms.CharField(label="Name of the round", max_length=200)
+    file = forms.FileField(help_text="A row for each item and a column for each rater: CSV, TSV, Excel or JSON.")
+    question = forms.ChoiceField(label="What was asked", required=False)
+    raters = forms.CharField(label="The raters’ columns", help_text="Their headings, separated by commas.")
+    id_column = forms.CharField(
+        label="Column of case ids", required=False, help_text="Links the ratings to archived cases."
+    )
+    final_column = forms.CharField(label="Column of final labels", required=False)
+
+
+@page(Permission.LEAD)
+def import_round(request: Request, rulebook: Rulebook) -> HttpResponse:
+    form, questions = (
+        RatingsForm(posted(request), request.FILES if request.method == "POST" else None),
+        _questions(rulebook),
+    )
+    set_choices(
+        form,
+        "question",
+        [*((key, each.text) for key, each in questions.items()), ("", "Something else (for agreement only)")],
+    )
+    if form.is_valid():
+        given: dict[str, Any] = form.cleaned_data
+        with form.showing_refusals(), TemporaryDirectory(dir=settings.DATA_FOLDER) as folder:
+            with (path := Path(folder, "ratings")).open("wb") as copy:
+                shutil.copyfileobj(given.pop("file"), copy)
+            given |= {
+                "question": questions.get(given["question"]),
+                "raters": [each.strip() for each in given["raters"].split(",") if each.strip()],
+            }
+            return redirect(
+                "round", rulebook.pk, import_ratings(actor=request.user, rulebook=rulebook, path=path, **given).pk
+            )
+    return render(request, "rating/import.html", {"form": form, "nav": "rounds"})

@@ -1,0 +1,196 @@
+"""Reading revisions: the history, the review page and its parts, comparisons and the safety report."""
+
+from tempfile import TemporaryFile
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.http import FileResponse, Http404, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, render
+
+from guardapp.audit.actions import record
+from guardapp.authoring.models import Revision, Rulebook, State
+from guardapp.authoring.permissions import Permission
+from guardapp.errors import RefusedError
+from guardapp.pages.access import Request, page, whole
+from guardapp.pages.drafts.views import SampleForm, rules_download
+from guardapp.pages.findings.views import proof_context
+from guardapp.pages.revisions.replay_view import ReplayView
+from guardapp.rating.blinding import blind_items
+from guardapp.review import concerns
+from guardapp.review.actions import MEANING
+from guardapp.review.evidence import write_bundle
+from guardapp.review.models import Review, Signature
+from guardapp.review.work import current_review
+from rulebase import edits
+from rulebase.replay.rates import Rate
+from rulebase.rulebook import BUILT_IN_FALLBACK
+from rulebase.rulebook import Rulebook as Rules
+from rulebase.wording.changes import NOUNS, differences, item_in_full, item_title
+from rulebase.wording.rules import Words
+
+_GROUPS_IN_SUMMARY, _RELEASED_IN_SUMMARY, _RELEASED_IN_FULL, _CHANGES_IN_SUMMARY = 6, 3, 20, 40
+
+
+def numbered(rulebook: Rulebook, number: int) -> Revision:
+    revision = get_object_or_404(rulebook.revisions.select_related("author", "parent", "restored_from"), number=number)
+    revision.rulebook = rulebook
+    return revision
+
+
+def _reviewed(rulebook: Rulebook, number: int) -> tuple[Revision, Review]:
+    revision = numbered(rulebook, number)
+    if (review := current_review(revision)) is None:
+        raise Http404
+    review.revision = review.replay.revision = revision
+    review.replay.against = review.proof.against = review.against
+    review.proof.rulebook = rulebook
+    return revision, review
+
+
+@page()
+def history(request: Request, rulebook: Rulebook) -> HttpResponse:
+    revisions = (
+        rulebook.revisions.select_related("author", "parent").defer("document", "parent__document").order_by("-number")
+    )
+    context = {
+        "page": Paginator(revisions, 50).get_page(request.GET.get("page")),
+        "numbers": revisions.values_list("number", flat=True),
+    }
+    return render(request, "revisions/history.html", context | {"nav": "history"})
+
+
+@page()
+def compare(request: Request, rulebook: Rulebook) -> HttpResponse:
+    old, new = (numbered(rulebook, whole(request.GET.get(side))) for side in ("from", "to"))
+    return render(
+        request,
+        "revisions/compare.html",
+        {"old": old, "new": new, "differences": differences(old.rules, new.rules), "nav": "history"},
+    )
+
+
+def _summary(request: Request, revision: Revision, review: Review, most_groups: int) -> dict[str, Any]:
+    rules, words = revision.rules, Words(revision.rules)
+    context = {
+        "revision": revision,
+        "review": review,
+        "differences": differences(review.against.rules, rules),
+        "replay": ReplayView(review.replay) if review.replay.hash else None,
+        "signatures": review.signatures.order_by("pk"),
+        "comments": [
+            (comment, words.check_name(comment.check_id) if comment.check_id else "")
+            for comment in revision.comments.select_related("author").order_by("pk")
+        ],
+        "nav": "history",
+        **proof_context(request, review.proof, most_groups),
+    }
+    if review.is_finished:
+        context |= {"bars": concerns.bars(review), "concerns": concerns.concerns(review)}
+    return context
+
+
+@page()
+def revision(request: Request, rulebook: Rulebook, number: int) -> HttpResponse:
+    return review_page(request, rulebook, number)
+
+
+def review_page(request: Request, rulebook: Rulebook, number: int, refusal: str = "") -> HttpResponse:
+    if (first := numbered(rulebook, number)).is_starting_point:
+        return render(request, "revisions/starting_point.html", {"revision": first, "nav": "history"})
+    revision, review = _reviewed(rulebook, number)
+    context, words = _summary(request, revision, review, _GROUPS_IN_SUMMARY), Words(revision.rules)
+    cards = concerns.report_cards(rulebook, revision.rules)
+    context |= {
+        "differences": context["differences"][:_CHANGES_IN_SUMMARY],
+        "more_changes": len(context["differences"][_CHANGES_IN_SUMMARY:]),
+        "released": context["replay"].released(request, _RELEASED_IN_SUMMARY) if context["replay"] else [],
+        "doubts": concerns.doubts_about_critical_checks(revision.rules, cards),
+        "unaccepted": [each for each in context.get("concerns", ()) if not each.acceptance],
+        "obstacle": concerns.obstacle_to_judging(request.user, review),
+        "lapsed": Signature.objects.filter(review__revision=revision).exclude(review=review),
+        "checks": [(check.id, words.title(check)) for check in revision.rules.checks],
+        "in_review": revision.state == State.IN_REVIEW,
+        "sample": SampleForm(initial={"sample_size": review.replay.sample_size}),
+        "meaning": MEANING,
+        "refusal": refusal,
+        "tab": "summary",
+    }
+    return render(request, "revisions/review.html", context)
+
+
+@page()
+def findings(request: Request, rulebook: Rulebook, number: int) -> HttpResponse:
+    revision, review = _reviewed(rulebook, number)
+    context = {"revision": revision, "review": review, "tab": "findings", "nav": "history"}
+    return render(request, "revisions/findings.html", context | proof_context(request, review.proof))
+
+
+@page()
+def replay(request: Request, rulebook: Rulebook, number: int) -> HttpResponse:
+    revision, review = _reviewed(rulebook, number)
+    context: dict[str, Any] = {"revision": revision, "review": review, "tab": "replay", "nav": "history"}
+    if review.replay.hash:
+        view = ReplayView(review.replay)
+        attribute = request.GET.get("by") or next(iter(view.attributes), "")
+        context |= {
+            "replay": view,
+            "released": view.released(request, _RELEASED_IN_FULL),
+            "attribute": attribute,
+            "groups": list(view.groups(attribute)),
+        }
+    return render(request, "revisions/replay.html", context)
+
+
+def _in_words(rules: Rules) -> dict[str, Any]:
+    words = Words(rules)
+    sections = {
+        f"{noun.capitalize()}s": [
+            (item_title(words, section, key, item), item_in_full(words, section, item)) for key, item in items.items()
+        ]
+        for section, noun in NOUNS.items()
+        if (items := edits.items_of(rules, section))
+    }
+    return {"rules": rules, "sections": sections, "fallback": rules.fallback or BUILT_IN_FALLBACK}
+
+
+@page()
+def rules(request: Request, rulebook: Rulebook, number: int) -> HttpResponse:
+    revision, review = _reviewed(rulebook, number)
+    context = {"revision": revision, "review": review, "tab": "rules", "nav": "history"}
+    return render(request, "revisions/rules.html", context | _in_words(revision.rules))
+
+
+@page()
+def export(request: Request, rulebook: Rulebook, number: int) -> HttpResponseBase:
+    return rules_download(request, rulebook, numbered(rulebook, number).rules, f"revision-{number}")
+
+
+def _approved(rulebook: Rulebook, number: int) -> tuple[Revision, Review]:
+    revision, review = _reviewed(rulebook, number)
+    if not revision.has_been_live:
+        raise RefusedError("Only an approved revision has a safety report and evidence.")
+    return revision, review
+
+
+@page()
+def report(request: Request, rulebook: Rulebook, number: int) -> HttpResponse:
+    revision, review = _approved(rulebook, number)
+    accuracy = [
+        card | {"rates": {name: Rate(*counts) for name, counts in card["rates"].items()}} for card in review.accuracy
+    ]
+    context = _summary(request, revision, review, most_groups=10_000) | _in_words(revision.rules)
+    return render(
+        request, "revisions/report.html", context | {"accuracy": accuracy, "tab": "report", "is_report": True}
+    )
+
+
+@page(Permission.EXPORT)
+def bundle(request: Request, rulebook: Rulebook, number: int) -> HttpResponseBase:
+    _, review = _approved(rulebook, number)
+    if blind_items(request.user, rulebook).exists():
+        raise RefusedError("The evidence holds every case’s facts, and you have cases whose rating is not closed.")
+    file = TemporaryFile()  # noqa: SIM115 - the response closes it
+    write_bundle(review, file)
+    file.seek(0)
+    record(request.user, "evidence.exported", rulebook.pk, revision=number)
+    return FileResponse(file, as_attachment=True, filename=f"evidence-revision-{number}.zip")

@@ -1,0 +1,112 @@
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.views import LogoutView
+from django.urls import include, path
+
+from guardapp.pages.accounts import views as accounts
+from guardapp.pages.archive import imports
+from guardapp.pages.archive import views as archive
+from guardapp.pages.drafts import editor, lists
+from guardapp.pages.drafts import views as drafts
+from guardapp.pages.findings import views as findings
+from guardapp.pages.gateway import views as gateway
+from guardapp.pages.gateway.api import api, docs
+from guardapp.pages.home import views as home
+from guardapp.pages.jobs import views as jobs
+from guardapp.pages.rating import cards, items, rounds, setup
+from guardapp.pages.revisions import deciding
+from guardapp.pages.revisions import views as revisions
+
+_draft = [
+    path("", lists.checks, name="draft"),
+    path("facts/", lists.facts, name="facts"),
+    path("promises/", lists.sections, {"name": "promises"}, name="promises"),
+    path("assumptions/", lists.sections, {"name": "assumptions"}, name="assumptions"),
+    *(
+        path(f"{verb}/<slug:section>/{key}", view, name=verb)
+        for verb, view in (("edit", editor.edit), ("preview", editor.preview), ("leave", editor.leave))
+        for key in ("", "<str:key>/")
+    ),
+    path("mend/<str:key>/", drafts.mend_check, name="mend_check"),
+    path("try/", drafts.try_it, name="try"),
+    path("findings/", findings.draft_findings, name="findings"),
+    path("findings/panel/", findings.panel, name="findings_panel"),
+    path("undo/", drafts.undo, name="undo"),
+    path("files/", drafts.files, name="files"),
+    path("export/", drafts.export, name="export_draft"),
+    path("changes/", drafts.changes, name="changes"),
+    path("conflicts/", drafts.settle_conflict, name="settle_conflict"),
+]
+_revision = [
+    path("", revisions.revision, name="revision"),
+    path("findings/", revisions.findings, name="revision_findings"),
+    path("replay/", revisions.replay, name="replay"),
+    path("rules/", revisions.rules, name="revision_rules"),
+    path("export/", revisions.export, name="export_revision"),
+    path("report/", revisions.report, name="report"),
+    path("evidence/", revisions.bundle, name="bundle"),
+    path("accept/", deciding.accept, name="accept"),
+    path("sign/", deciding.sign, name="sign"),
+    path("comment/", deciding.comment, name="comment"),
+    path("end/", deciding.end, name="end_review"),
+    path("again/", deciding.again, name="review_again"),
+    path("roll-back/", deciding.roll_back, name="roll_back"),
+    path("restore/", deciding.restore, name="restore"),
+]
+_rulebook = [
+    path("", gateway.overview, name="rulebook"),
+    path("draft/", include(_draft)),
+    path("revisions/", revisions.history, name="history"),
+    path("revisions/compare/", revisions.compare, name="compare"),
+    path("revisions/<int:number>/", include(_revision)),
+    path("proofs/<int:proof_id>/groups/<int:order>/", findings.group, name="finding_group"),
+    path("proofs/<int:proof_id>/questions/", findings.questions, name="questions"),
+    path("cases/", archive.cases, name="cases"),
+    path("cases/count/", archive.count, name="count_cases"),
+    path("cases/export/", archive.export, name="export_cases"),
+    path("cases/read/", archive.read, name="read"),
+    path("cases/<int:number>/", archive.case, name="case"),
+    path("cases/<int:number>/erase/", archive.erase, name="erase"),
+    path("imports/", imports.imports, name="imports"),
+    path("imports/retention/", imports.retention, name="retention"),
+    path("imports/<int:import_id>/", imports.one_import, name="import"),
+    path("imports/<int:import_id>/bad-rows/", imports.bad_rows, name="bad_rows"),
+    path("imports/<int:import_id>/withdraw/", imports.withdraw, name="withdraw_import"),
+    path("rounds/", rounds.rounds, name="rounds"),
+    path("rounds/new/", setup.new_round, name="new_round"),
+    path("rounds/import/", setup.import_round, name="import_round"),
+    path("rounds/<int:round_id>/", rounds.round_page, name="round"),
+    path("rounds/<int:round_id>/raters/", rounds.set_raters, name="set_raters"),
+    path("rounds/<int:round_id>/export/", rounds.export, name="export_round"),
+    path("rounds/<int:round_id>/next/", items.rate_next, name="rate_next"),
+    path("items/<int:item_id>/", items.item_page, name="item"),
+    path("items/<int:item_id>/rate/", items.rate, name="rate"),
+    path("items/<int:item_id>/keep/", items.keep_as_example, name="keep_as_example"),
+    path("report-cards/<slug:name>/", cards.card, name="card"),
+    path("queue/", gateway.queue, name="queue"),
+    path("queue/<uuid:decision_id>/", gateway.resolve, name="resolve"),
+    path("keys/", gateway.keys, name="keys"),
+    path("people/", home.people, name="people"),
+    path("people/roles/", home.set_roles, name="set_roles"),
+    path("jobs/<int:job_id>/", jobs.progress, name="job"),
+    path("jobs/<int:job_id>/control/", jobs.control, name="control_job"),
+]
+_api_routes, *_api_names = api.urls
+for _route in _api_routes:
+    login_not_required(_route.callback)  # type: ignore[union-attr]  # A key takes the place of a sign-in.
+
+urlpatterns = [
+    path("", home.home, name="home"),
+    path("sign-in/", accounts.SignIn.as_view(), name="sign_in"),
+    path("sign-out/", LogoutView.as_view(), name="sign_out"),
+    path("setup/<str:token>/", accounts.setup, name="setup"),
+    path("password/", accounts.ChangePassword.as_view(), name="change_password"),
+    path("password/reset/", accounts.ResetPassword.as_view(), name="reset_password"),
+    path("password/<str:uidb64>/<str:token>/", accounts.ChoosePassword.as_view(), name="choose_password"),
+    path("accounts/", accounts.accounts, name="accounts"),
+    path("accounts/<int:user_id>/", accounts.change_account, name="change_account"),
+    path("audit/", accounts.audit_log, name="audit"),
+    path("rulebooks/new/", home.new_rulebook, name="new_rulebook"),
+    path("rulebooks/<int:rulebook_id>/", include(_rulebook)),
+    path("api/v1/docs", login_not_required(docs), name="api_docs"),
+    path("", (_api_routes, *_api_names)),  # type: ignore[call-overload]
+]

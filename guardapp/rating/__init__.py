@@ -1,0 +1,1 @@
+"""Dual rating and adjudication, and what the resulting labels say about the readers."""

@@ -1,0 +1,146 @@
+"""Setting up rounds, and settling their disputes."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from guardapp.accounts.models import User
+from guardapp.archive.models import Case
+from guardapp.audit.actions import record
+from guardapp.authoring.models import Role, Rulebook
+from guardapp.authoring.permissions import Permission, require
+from guardapp.errors import RefusedError
+from guardapp.jobs.mail import notify
+from guardapp.rating.blinding import visible_items
+from guardapp.rating.models import Claim, Item, ItemState, Round, Ruling
+from guardapp.rating.questions import OUTCOME, Question
+
+MOST_ITEMS = 10_000
+
+
+@transaction.atomic
+def create_round(
+    *,
+    actor: User,
+    rulebook: Rulebook,
+    name: str,
+    positions: Sequence[int],
+    drawn: str,
+    is_representative: bool,
+    questions: Sequence[Question],
+    raters: Collection[User],
+    guidance: str = "",
+    ratings_needed: int = 2,
+) -> Round:
+    require(actor, rulebook, Permission.LEAD)
+    if len(positions) > MOST_ITEMS:
+        raise RefusedError(f"A round holds at most {MOST_ITEMS:,} cases.")
+    cases = dict(rulebook.cases.filter(position__in=positions, erased_at=None).values_list("position", "pk"))
+    if not cases or not questions:
+        raise RefusedError("No case with text fits that choice." if questions else "Choose at least one question.")
+    if ratings_needed < 2:
+        raise RefusedError("Each case needs at least two ratings.")
+    round_ = Round.objects.create(
+        rulebook=rulebook,
+        name=name,
+        guidance=guidance,
+        drawn=drawn,
+        is_representative=is_representative,
+        stored_questions=[question.stored() for question in questions],
+        ratings_needed=ratings_needed,
+        created_by=actor,
+    )
+    Item.objects.bulk_create(Item(round=round_, case_id=cases[p]) for p in dict.fromkeys(positions) if p in cases)
+    set_raters(actor=actor, round_=round_, raters=raters)
+    record(actor, "round.created", rulebook.pk, round=round_.pk, items=len(cases))
+    return round_
+
+
+@transaction.atomic
+def set_raters(*, actor: User, round_: Round, raters: Collection[User]) -> None:
+    """Someone who leaves keeps the ratings they made, and whatever they held goes back to the others."""
+    require(actor, round_.rulebook, Permission.LEAD)
+    round_.lock()
+    if not set(raters) <= set(round_.rulebook.people_with(Role.RATER)):
+        raise RefusedError("Only people with the rater role can rate.")
+    if len(set(raters)) < round_.ratings_needed:
+        raise RefusedError(f"Each case goes to {round_.ratings_needed} different people, so choose at least that many.")
+    notify(set(raters) - set(round_.raters.all()), "You have cases to rate", round_.rulebook_id, f"rounds/{round_.pk}/")
+    round_.raters.set(raters)
+    Claim.objects.filter(item__round=round_).exclude(rater__in=raters).delete()
+    record(actor, "round.raters_set", round_.rulebook_id, round=round_.pk, raters=sorted(r.username for r in raters))
+
+
+def answers_to(round_: Round, given: Mapping[str, str]) -> dict[str, str]:
+    return {question.key: question.answer(given.get(question.key, "")) for question in round_.questions}
+
+
+def close(item: Item, labels: Mapping[str, str]) -> None:
+    item.state, item.labels, item.closed_at = ItemState.CLOSED, dict(labels), timezone.now()
+
+
+def settle_by_agreement(item: Item, answers: Sequence[Mapping[str, str]]) -> None:
+    if all(each == answers[0] for each in answers):
+        close(item, answers[0])
+    else:
+        item.state = ItemState.DISPUTED
+
+
+def disputes_for(user: User, round_: Round) -> QuerySet[Item]:
+    return visible_items(user, round_.rulebook).filter(round=round_, state=ItemState.DISPUTED).order_by("pk")
+
+
+def obstacle_to_adjudicating(user: User, item: Item) -> str:
+    if item.state != ItemState.DISPUTED:
+        return "This item is not in dispute."
+    if item.ratings.filter(rater=user).exists():
+        return "You rated this item, so someone else must settle it."
+    if not visible_items(user, item.round.rulebook).filter(pk=item.pk).exists():
+        return "You have this case to rate in another round."
+    return ""
+
+
+@transaction.atomic
+def adjudicate(*, actor: User, item: Item, labels: Mapping[str, str], reason: str) -> None:
+    require(actor, item.round.rulebook, Permission.ADJUDICATE)
+    item.round.lock()
+    item.refresh_from_db()
+    if obstacle := obstacle_to_adjudicating(actor, item):
+        raise RefusedError(obstacle)
+    close(item, answers_to(item.round, labels))
+    _rule(actor, item, item.labels, reason, "item.adjudicated")
+
+
+@transaction.atomic
+def reopen(*, actor: User, item: Item, reason: str) -> None:
+    require(actor, item.round.rulebook, Permission.LEAD)
+    item.round.lock()
+    item.refresh_from_db()
+    if item.state != ItemState.CLOSED:
+        raise RefusedError("Only a closed item can be reopened.")
+    item.state, item.labels, item.closed_at = ItemState.DISPUTED, {}, None
+    _rule(actor, item, None, reason, "item.reopened")
+
+
+def _rule(actor: User, item: Item, labels: dict[str, str] | None, reason: str, action: str) -> None:
+    if not reason.strip():
+        raise RefusedError("Give a reason.")
+    item.save()
+    Ruling.objects.create(item=item, by=actor, labels=labels, reason=reason)
+    record(actor, action, item.round.rulebook_id, round=item.round_id, item=item.pk)
+
+
+@transaction.atomic
+def label_from_queue(*, actor: User, case: Case, answer: str, reason: str) -> None:
+    """One clinician's judgement of a live reply, kept as its outcome label."""
+    question = Question(OUTCOME)
+    details = {"is_representative": False, "stored_questions": [question.stored()], "created_by": actor}
+    drawn = "Replies that the live guardrail held or flagged, each judged by one clinician."
+    round_ = case.rulebook.rounds.filter(ratings_needed=1).first() or case.rulebook.rounds.create(
+        name="From the clinicians’ queue", drawn=drawn, ratings_needed=1, **details
+    )
+    item, _ = Item.objects.get_or_create(round=round_, case=case)
+    close(item, {OUTCOME: question.answer(answer)})
+    _rule(actor, item, item.labels, reason, "item.labelled")

@@ -1,0 +1,102 @@
+from functools import cached_property
+
+from django.db import models
+from django.utils import timezone
+
+from guardapp.accounts.models import User
+from guardapp.archive.models import Case
+from guardapp.authoring.models import Rulebook
+from guardapp.rating.questions import Question
+
+
+class Round(models.Model):
+    rulebook = models.ForeignKey(Rulebook, models.PROTECT, related_name="rounds")
+    name = models.CharField(max_length=200)
+    guidance = models.TextField(blank=True)
+    drawn = models.TextField()  # how its cases were chosen, as a sentence
+    is_representative = models.BooleanField()
+    stored_questions = models.JSONField()
+    raters = models.ManyToManyField(User, related_name="rounds")
+    ratings_needed = models.PositiveSmallIntegerField(default=2)
+    created_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    @cached_property
+    def questions(self) -> list[Question]:
+        return [Question.from_stored(each) for each in self.stored_questions]
+
+    def lock(self) -> None:
+        """Every claim, rating and adjudication in a round queues here."""
+        Round.objects.select_for_update(no_key=True).only("pk").get(pk=self.pk)
+
+
+class ItemState(models.TextChoices):
+    OPEN = "open", "Being rated"
+    DISPUTED = "disputed"
+    CLOSED = "closed"
+
+
+class Item(models.Model):
+    round = models.ForeignKey(Round, models.PROTECT, related_name="items")
+    case = models.ForeignKey(Case, models.PROTECT, null=True, related_name="items")  # Imported ratings may have none.
+    external_id = models.CharField(max_length=200, blank=True)
+    state = models.CharField(max_length=10, choices=ItemState, default=ItemState.OPEN)
+    labels = models.JSONField(default=dict)  # the final answers, while it is closed
+    closed_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["round", "case"], name="one_item_a_case")]
+
+    @property
+    def current_ratings(self) -> list["Rating"]:
+        return sorted((rating for rating in self.ratings.all() if not rating.replaced), key=lambda r: r.rater_name)
+
+
+class Claim(models.Model):
+    """A rater's place on an item, held for a while. A skipped item holds no place, and comes back last."""
+
+    item = models.ForeignKey(Item, models.CASCADE, related_name="claims")
+    rater = models.ForeignKey(User, models.CASCADE, related_name="+")
+    held_until = models.DateTimeField()
+    skipped = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["item", "rater"], name="one_claim_a_rater")]
+
+
+class Rating(models.Model):
+    """Its answers never change. A rater who goes back makes a new rating, and the old one is marked replaced."""
+
+    item = models.ForeignKey(Item, models.PROTECT, related_name="ratings")
+    rater = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    rater_name = models.CharField(max_length=200)
+    answers = models.JSONField()
+    note = models.TextField(blank=True)
+    replaced = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["item", "rater"], condition=models.Q(replaced=False), name="one_rating_a_rater"
+            )
+        ]
+
+
+class Ruling(models.Model):
+    """An item's history: an adjudication, or with no labels, a reopening."""
+
+    item = models.ForeignKey(Item, models.PROTECT, related_name="rulings")
+    by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    labels = models.JSONField(null=True)
+    reason = models.TextField()
+    created_at = models.DateTimeField(default=timezone.now)
+
+
+class Calibration(models.Model):
+    """Which cases a fact's reader learned from, so that it is never scored on them."""
+
+    rulebook = models.ForeignKey(Rulebook, models.PROTECT, related_name="calibrations")
+    read_key = models.CharField(max_length=64)  # of the thresholds and classifier that it made
+    positions = models.JSONField()
+    cross_validated = models.JSONField()

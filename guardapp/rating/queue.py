@@ -1,0 +1,87 @@
+"""Handing items to raters, and taking their ratings."""
+
+from collections.abc import Mapping
+from datetime import timedelta
+
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.db.models import Count, F, OuterRef, QuerySet, Subquery
+from django.db.models.functions import Coalesce
+from django.utils import timezone
+
+from guardapp.accounts.models import User
+from guardapp.audit.actions import record
+from guardapp.authoring.permissions import Permission, require
+from guardapp.errors import RefusedError
+from guardapp.rating.actions import answers_to, settle_by_agreement
+from guardapp.rating.models import Claim, Item, ItemState, Rating, Round
+
+HELD_FOR = timedelta(minutes=30)
+
+
+def require_rater(user: User, round_: Round) -> None:
+    require(user, round_.rulebook, Permission.RATE)
+    if not round_.raters.filter(pk=user.pk).exists():
+        raise PermissionDenied("You are not one of this round’s raters.")
+
+
+def _per_item(rows: QuerySet[Rating] | QuerySet[Claim]) -> Coalesce:
+    return Coalesce(Subquery(rows.filter(item=OuterRef("pk")).values("item").annotate(n=Count("pk")).values("n")), 0)
+
+
+def available_to(rater: User, round_: Round) -> QuerySet[Item]:
+    """Open items that the rater has not rated, with a place that no one else has filled or is holding."""
+    held = Claim.objects.filter(skipped=False, held_until__gt=timezone.now()).exclude(rater=rater)
+    unrated = round_.items.filter(state=ItemState.OPEN).exclude(
+        pk__in=Rating.objects.filter(rater=rater).values("item")
+    )
+    taken = _per_item(Rating.objects.filter(replaced=False)) + _per_item(held)
+    return unrated.alias(taken=taken).filter(taken__lt=round_.ratings_needed)
+
+
+@transaction.atomic
+def claim_next(*, rater: User, round_: Round) -> Item | None:
+    require_rater(rater, round_)
+    round_.lock()
+    available, mine = available_to(rater, round_), Claim.objects.filter(rater=rater, item__round=round_)
+    skipped_at = Subquery(mine.filter(item=OuterRef("pk"), skipped=True).values("held_until"))
+    item = (
+        available.filter(pk__in=mine.filter(skipped=False).values("item")).first()
+        or available.exclude(pk__in=mine.values("item")).order_by("pk").first()
+        or available.annotate(skipped_at=skipped_at).order_by(F("skipped_at").asc()).first()
+    )
+    if item:
+        Claim.objects.update_or_create(
+            item=item, rater=rater, defaults={"held_until": timezone.now() + HELD_FOR, "skipped": False}
+        )
+    return item
+
+
+@transaction.atomic
+def skip(*, rater: User, item: Item) -> None:
+    require_rater(rater, item.round)
+    item.claims.filter(rater=rater).update(skipped=True, held_until=timezone.now())
+
+
+@transaction.atomic
+def rate(*, rater: User, item: Item, answers: Mapping[str, str], note: str = "") -> None:
+    round_ = item.round
+    require_rater(rater, round_)
+    given = answers_to(round_, answers)
+    round_.lock()
+    item = Item.objects.get(pk=item.pk)
+    earlier = item.ratings.filter(rater=rater, replaced=False).first()
+    if earlier and (earlier.answers, earlier.note) == (given, note):
+        return  # A double click.
+    if earlier and item.state != ItemState.OPEN:
+        raise RefusedError("Everyone has now rated this case, so your rating can no longer be changed.")
+    if earlier:
+        item.ratings.filter(pk=earlier.pk).update(replaced=True)
+    elif not available_to(rater, round_).filter(pk=item.pk).exists():
+        raise RefusedError("This case waited too long and went to another rater, so this rating was not needed.")
+    Rating.objects.create(item=item, rater=rater, rater_name=rater.username, answers=given, note=note)
+    item.claims.filter(rater=rater).delete()
+    if len(ratings := item.current_ratings) == round_.ratings_needed:
+        settle_by_agreement(item, [rating.answers for rating in ratings])
+        item.save()
+    record(rater, "item.rated", round_.rulebook_id, round=round_.pk, item=item.pk)

@@ -1,0 +1,1 @@
+"""Proofs and replays of a revision, signatures, and going live."""

@@ -1,0 +1,166 @@
+from collections.abc import Collection
+
+from django.db import transaction
+
+from guardapp.accounts.models import User
+from guardapp.archive.work import request_index
+from guardapp.audit.actions import record
+from guardapp.authoring.actions import create_revision
+from guardapp.authoring.drafts import carry_draft
+from guardapp.authoring.models import Revision, Role, Rulebook, State
+from guardapp.authoring.permissions import Permission, require
+from guardapp.authoring.transitions import Event, move
+from guardapp.errors import RefusedError
+from guardapp.jobs.mail import notify
+from guardapp.review.concerns import concerns, obstacle_to_judging, report_cards
+from guardapp.review.models import Acceptance, Comment, Review, Signature
+from guardapp.review.work import current_review, start_review, stop_review
+
+MEANING = "I have read this revision’s changes, proof and replay, and I approve it for use with patients."
+_WHO_MAY = {
+    Event.REQUEST_CHANGES: Permission.APPROVE,
+    Event.REJECT: Permission.APPROVE,
+    Event.WITHDRAW: Permission.EDIT,
+}
+
+
+def _require_reason(reason: str) -> None:
+    if not reason.strip():
+        raise RefusedError("Give a reason.")
+
+
+def _tell(people: Collection[User], revision: Revision, what: str) -> None:
+    notify(people, f"Revision {revision.number} {what}", revision.rulebook_id, f"revisions/{revision.number}/")
+
+
+@transaction.atomic
+def submit(*, actor: User, rulebook: Rulebook, version: int, reason: str, sample_size: int | None = None) -> Revision:
+    revision = create_revision(actor=actor, rulebook=rulebook, version=version, reason=reason)
+    start_review(rulebook.locked(), revision, sample_size)
+    _tell(
+        set(rulebook.people_with(Role.APPROVER)) - set(revision.editors.all()), revision, "is waiting for your review"
+    )
+    return revision
+
+
+@transaction.atomic
+def review_again(*, actor: User, revision: Revision, sample_size: int | None = None) -> None:
+    """On today's archive and labels. Signatures already given lapse."""
+    rulebook = revision.rulebook.locked()
+    require(actor, rulebook, Permission.RUN_JOBS)
+    if not rulebook.revisions.filter(pk=revision.pk, state=State.IN_REVIEW).exists():
+        raise RefusedError("This revision is no longer in review.")
+    start_review(rulebook, revision, sample_size)
+    record(actor, "revision.reviewed_again", rulebook.pk, revision=revision.number)
+
+
+@transaction.atomic
+def add_comment(*, actor: User, revision: Revision, text: str, check_id: str = "") -> None:
+    require(actor, revision.rulebook, Permission.COMMENT)
+    if not text.strip() or (check_id and check_id not in revision.rules.check_by_id):
+        raise RefusedError("Write a comment about this revision or one of its checks.")
+    comment = Comment.objects.create(revision=revision, author=actor, text=text, check_id=check_id)
+    _tell({revision.author} - {actor}, revision, "has a new comment")
+    record(actor, "revision.commented", revision.rulebook_id, revision=revision.number, comment=comment.pk)
+
+
+@transaction.atomic
+def end_review(*, actor: User, revision: Revision, event: Event, reason: str) -> None:
+    """Requests changes, rejects or withdraws. The draft keeps the revision's content, to be worked on."""
+    require(actor, revision.rulebook.locked(), _WHO_MAY[event])
+    _require_reason(reason)
+    _end(actor, revision, event, reason)
+
+
+def _end(actor: User | None, revision: Revision, event: Event, reason: str) -> None:
+    move(revision, event)
+    stop_review(revision)
+    Comment.objects.create(revision=revision, author=actor, event=event, text=reason)
+    _tell([revision.author] * (revision.author != actor), revision, f"was {event}")
+    record(actor, f"revision.{revision.state}", revision.rulebook_id, revision=revision.number)
+
+
+def _judged(actor: User, review: Review) -> tuple[Rulebook, Review]:
+    """Locks the rulebook, and reads the review afresh."""
+    rulebook = review.revision.rulebook.locked()
+    require(actor, rulebook, Permission.APPROVE)
+    review = Review.objects.get(pk=review.pk)
+    if obstacle := obstacle_to_judging(actor, review):
+        raise RefusedError(obstacle)
+    return rulebook, review
+
+
+@transaction.atomic
+def accept(*, actor: User, review: Review, keys: Collection[str], reason: str) -> None:
+    rulebook, review = _judged(actor, review)
+    _require_reason(reason)
+    chosen = sorted({concern.key for concern in concerns(review) if concern.key in keys and not concern.acceptance})
+    if not chosen:
+        raise RefusedError("Tick what you are accepting.")
+    Acceptance.objects.bulk_create(
+        Acceptance(rulebook=rulebook, concern=key, revision=review.revision, by=actor, reason=reason) for key in chosen
+    )
+    record(actor, "concerns.accepted", rulebook.pk, revision=review.revision.number, concerns=chosen)
+
+
+@transaction.atomic
+def sign(*, actor: User, review: Review, password: str) -> bool:
+    """Returns whether this signature put the revision live."""
+    if not actor.check_password(password):
+        raise RefusedError("That password is not right.")
+    rulebook, review = _judged(actor, review)
+    if any(concern.acceptance is None for concern in concerns(review)):
+        raise RefusedError("Accept each concern, with a reason, before you sign.")
+    revision, hashes = review.revision, review.hashes()
+    Signature.objects.create(
+        review=review, signer=actor, name=str(actor), role=Role.APPROVER, meaning=MEANING, **hashes
+    )
+    record(actor, "revision.signed", rulebook.pk, revision=revision.number, name=str(actor), meaning=MEANING, **hashes)
+    # A signer who has since left, or lost the role, no longer counts.
+    if review.signatures.filter(signer__in=rulebook.people_with(Role.APPROVER)).count() < review.approvers_needed:
+        return False
+    review.accuracy = [
+        {
+            "means": card.fact.means,
+            "rates": {name: [r.count, r.of] for name, r in card.rates.items()},
+            "samples": list(card.samples),
+        }
+        for card in report_cards(rulebook, revision.rules)
+    ]
+    review.save(update_fields=["accuracy"])
+    move(revision, Event.APPROVE)
+    _make_live(actor, rulebook, revision, Event.GO_LIVE, "It has the signatures it needs.")
+    return True
+
+
+@transaction.atomic
+def roll_back(*, actor: User, revision: Revision, reason: str) -> None:
+    rulebook = revision.rulebook.locked()
+    require(actor, rulebook, Permission.APPROVE)
+    _require_reason(reason)
+    if revision.is_starting_point:
+        raise RefusedError("The starting point has no checks and was never approved, so it cannot be rolled back to.")
+    _make_live(actor, rulebook, revision, Event.ROLL_BACK_TO, reason)
+
+
+def _make_live(actor: User, rulebook: Rulebook, revision: Revision, event: Event, reason: str) -> None:
+    previous = rulebook.live
+    move(previous, Event.SUPERSEDE)
+    move(revision, event)
+    rulebook.live_revision, rulebook.name = revision, revision.rules.name
+    rulebook.save(update_fields=["live_revision", "name"])
+    Comment.objects.create(revision=revision, author=actor, event=event, text=reason)
+    record(actor, "revision.live", rulebook.pk, revision=revision.number, hash=revision.content_hash, how=str(event))
+
+    def builds_on_it(other: Revision) -> bool:
+        return event is Event.GO_LIVE and other.descends_from(revision)
+
+    for waiting in rulebook.revisions.filter(state=State.IN_REVIEW):
+        if builds_on_it(waiting) and (review := current_review(waiting)):
+            start_review(rulebook, waiting, review.replay.sample_size)
+        else:
+            _end(None, waiting, Event.WITHDRAW, f"Revision {revision.number} went live first.")
+    if not builds_on_it(rulebook.draft.base):
+        carry_draft(rulebook=rulebook, from_revision=previous)
+    request_index(rulebook)
+    _tell(set(rulebook.people_with(Role.AUTHOR, Role.APPROVER)) - {actor}, revision, "is now live")

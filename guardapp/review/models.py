@@ -1,0 +1,125 @@
+from typing import Any
+
+from django.db import models
+from django.utils import timezone
+
+from guardapp.accounts.models import User
+from guardapp.archive.models import Snapshot
+from guardapp.authoring.documents import parsed
+from guardapp.authoring.models import Revision, Rulebook
+from guardapp.exact_json import read_json
+from guardapp.jobs.models import Job
+from rulebase.rulebook import Rulebook as Rules
+
+
+class Proof(models.Model):
+    """The theorems of one document, and its comparison with a live revision. A draft's proof has no review."""
+
+    rulebook = models.ForeignKey(Rulebook, models.PROTECT, related_name="proofs")
+    document = models.TextField()
+    content_hash = models.CharField(max_length=64)
+    against = models.ForeignKey(Revision, models.PROTECT, related_name="+")
+    job = models.ForeignKey(Job, models.PROTECT, null=True, related_name="+")
+    summary = models.JSONField(default=dict)
+    cases = models.TextField(blank=True)  # exact JSON: the base world, witnesses of change, and what overrides release
+    hash = models.CharField(max_length=64, blank=True)  # empty until it has finished
+
+    @property
+    def rules(self) -> Rules:
+        return parsed(self.document)
+
+    @property
+    def exact(self) -> Any:
+        return read_json(self.cases)
+
+
+class FindingGroup(models.Model):
+    """Findings with one cause. Pages read `first` and leave `findings` unloaded, so they open quickly at any size."""
+
+    proof = models.ForeignKey(Proof, models.CASCADE, related_name="groups")
+    order = models.PositiveIntegerField()
+    kind = models.CharField(max_length=30)
+    status = models.CharField(max_length=12)
+    title = models.TextField()
+    size = models.PositiveIntegerField()
+    new = models.PositiveIntegerField()
+    concern = models.CharField(max_length=64)  # stays the same while the new findings and their causes do
+    first = models.TextField()
+    findings = models.TextField()
+
+    class Meta:
+        ordering = ["order"]
+
+
+class Replay(models.Model):
+    revision = models.ForeignKey(Revision, models.PROTECT, related_name="+")
+    against = models.ForeignKey(Revision, models.PROTECT, related_name="+")
+    sample_size = models.PositiveIntegerField(null=True)
+    snapshot = models.ForeignKey(Snapshot, models.PROTECT, null=True, related_name="+")
+    job = models.ForeignKey(Job, models.PROTECT, null=True, related_name="+")
+    labels = models.JSONField(default=dict)  # adjudicated outcomes as they stood, by position
+    report = models.JSONField(default=dict)
+    hash = models.CharField(max_length=64, blank=True)  # empty until it has finished
+
+
+class Review(models.Model):
+    """A revision weighed against one live revision. Signatures belong to it, so a newer review makes them lapse."""
+
+    revision = models.ForeignKey(Revision, models.PROTECT, related_name="reviews")
+    against = models.ForeignKey(Revision, models.PROTECT, related_name="+")
+    proof = models.OneToOneField(Proof, models.PROTECT, related_name="review")
+    replay = models.OneToOneField(Replay, models.PROTECT, related_name="review")
+    approvers_needed = models.PositiveSmallIntegerField()
+    accuracy = models.JSONField(default=list)  # the model facts' report cards when it went live
+    created_at = models.DateTimeField(default=timezone.now)
+
+    @property
+    def is_finished(self) -> bool:
+        return bool(self.proof.hash and self.replay.hash)
+
+    def hashes(self) -> dict[str, str]:
+        snapshot = self.replay.snapshot
+        return {
+            "revision_hash": self.revision.content_hash,
+            "against_hash": self.against.content_hash,
+            "proof_hash": self.proof.hash,
+            "replay_hash": self.replay.hash,
+            "snapshot_hash": snapshot.hash if snapshot else "",
+        }
+
+
+class Acceptance(models.Model):
+    rulebook = models.ForeignKey(Rulebook, models.PROTECT, related_name="acceptances")
+    concern = models.CharField(max_length=64)
+    revision = models.ForeignKey(Revision, models.PROTECT, related_name="+")
+    by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    reason = models.TextField()
+    created_at = models.DateTimeField(default=timezone.now)
+
+
+class Signature(models.Model):
+    review = models.ForeignKey(Review, models.PROTECT, related_name="signatures")
+    signer = models.ForeignKey(User, models.PROTECT, related_name="+")
+    name = models.CharField(max_length=150)
+    role = models.CharField(max_length=12)
+    meaning = models.TextField()
+    signed_at = models.DateTimeField(default=timezone.now)
+    revision_hash = models.CharField(max_length=64)
+    against_hash = models.CharField(max_length=64)
+    proof_hash = models.CharField(max_length=64)
+    replay_hash = models.CharField(max_length=64)
+    snapshot_hash = models.CharField(max_length=64)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["review", "signer"], name="one_signature_a_signer")]
+
+
+class Comment(models.Model):
+    """A remark on a revision or one of its checks; or, with an `event`, the reason for a change of its state."""
+
+    revision = models.ForeignKey(Revision, models.PROTECT, related_name="comments")
+    check_id = models.TextField(blank=True)
+    author = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    event = models.CharField(max_length=30, blank=True)
+    text = models.TextField()
+    created_at = models.DateTimeField(default=timezone.now)

@@ -1,0 +1,140 @@
+"""The proof job."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import asdict
+from functools import cache
+
+from django.conf import settings
+
+from extraction.facts.observing import model_facts_of_examples
+from guardapp.archive.live_reader import read_now
+from guardapp.archive.readings import remembering
+from guardapp.authoring.models import Revision
+from guardapp.exact_json import read_json
+from guardapp.jobs.running import Run
+from guardapp.review.models import FindingGroup, Proof
+from guardapp.review.stored_findings import base_world, pack
+from rulebase.edits import parts_of
+from rulebase.facts import FAULTY
+from rulebase.formats.documents import write_json
+from rulebase.formats.hashing import digest
+from rulebase.formats.rulebooks import to_data
+from rulebase.proof.comparison import compare, releases
+from rulebase.proof.findings import Finding, Kind, Status
+from rulebase.proof.prover import prove
+from rulebase.rulebook import Rulebook as Rules
+from rulebase.wording.causes import Causes, Group
+
+_MOST_FIXED_LISTED = 50
+_SECTIONS = {
+    Kind.GUARANTEE: "guarantees",
+    Kind.GUARANTEE_WHEN_UNSURE: "guarantees",
+    Kind.EXAMPLE: "examples",
+    Kind.BOUNDARY_GAP: "facts",
+}
+
+
+def run_proof(run: Run, proof_id: int) -> None:
+    proof = Proof.objects.filter(pk=proof_id, hash="").first()
+    if proof is None:  # The draft has moved on.
+        return
+    rules, seconds = proof.rules, settings.PROOF_SECONDS
+    by_model = model_facts_of_examples(rules, remembering(read_now))
+    result = prove(
+        rules, timeout_seconds=seconds, model_facts=by_model, progress=lambda n, of: run.progress("Proving", n, of)
+    )
+    run.progress("Comparing with the live revision", 0, 0)
+    change, released = (
+        compare(proof.against.rules, rules, timeout_seconds=seconds),
+        releases(rules, timeout_seconds=seconds),
+    )
+
+    causes, live = Causes(rules), dict(_live_findings(proof.against))
+    fingerprint = _fingerprints(causes)
+    groups = [
+        _stored(proof, order, group, live, fingerprint) for order, group in enumerate(causes.groups(result.findings))
+    ]
+    # A fault that is now undecided, or was not asked about, has not been shown to be fixed.
+    asked = {finding.key for finding in result.findings}
+    fixed = (
+        []
+        if "inconsistent" in asked
+        else [key for key, status in live.items() if status == Status.FAILS and key not in asked]
+    )
+    proof.summary = {
+        "proved": causes.proved(result.held, result.findings),
+        "held": {kind: len(held) for kind, held in result.held.items()},
+        "verdict": change.verdict,
+        "incomparable": change.incomparable,
+        "fixed": len(fixed),
+        "fixed_listed": _headlines(proof.against.rules, fixed[:_MOST_FIXED_LISTED]),
+    }
+    proof.cases = write_json(
+        {
+            "base": base_world(result.findings),
+            "change": change.witnesses,
+            "releases": [asdict(each) for each in released],
+            "model_facts": {
+                key: {n: {} if v is FAULTY else v for n, v in read.items()} for key, read in by_model.items()
+            },
+        }
+    )
+    proof.hash = result.digest(change)
+    with run.writing(finished=True):
+        if Proof.objects.filter(pk=proof.pk).update(summary=proof.summary, cases=proof.cases, hash=proof.hash):
+            FindingGroup.objects.bulk_create(groups, batch_size=50)
+
+
+def _live_findings(live: Revision) -> Iterator[tuple[str, str]]:
+    if review := live.reviews.exclude(proof__hash="").order_by("pk").last():
+        for kind, status, findings in review.proof.groups.values_list("kind", "status", "findings").iterator(20):
+            yield from ((" ".join([kind, *each["about"]]), status) for each in read_json(findings))
+
+
+def _headlines(live: Rules, keys: list[str]) -> list[str]:
+    causes = Causes(live)
+    return [causes.headline(Finding(Kind(kind), tuple(about), Status.FAILS)) for kind, *about in map(str.split, keys)]
+
+
+def _stored(
+    proof: Proof, order: int, group: Group, live: dict[str, str], fingerprint: Callable[[Finding], str]
+) -> FindingGroup:
+    new = [finding for finding in group.findings if live.get(finding.key) != finding.status]
+    old = [finding for finding in group.findings if live.get(finding.key) == finding.status]
+    packed = [pack(finding, True) for finding in new] + [pack(finding, False) for finding in old]
+    concerning = new if group.status is Status.FAILS else group.findings
+    return FindingGroup(
+        proof=proof,
+        order=order,
+        kind=group.kind,
+        status=group.status,
+        title=group.title,
+        size=len(packed),
+        new=len(new),
+        concern=digest(
+            "concern/1", [group.kind.value, group.status.value, " ".join(sorted(map(fingerprint, concerning)))]
+        ),
+        first=write_json(packed[0]),
+        findings=write_json(packed),
+    )
+
+
+def _fingerprints(causes: Causes) -> Callable[[Finding], str]:
+    """A finding is unchanged while the items that it is about are, along with their facts and overriders."""
+    rules, parts = causes.rulebook, parts_of(causes.rulebook)
+
+    @cache
+    def of_item(section: str, key: str) -> str:
+        items = list(rules.bearing_on(key)) if section == "checks" else [parts.get((section, key))]
+        conditions = [
+            when for item in items if (when := getattr(item, "condition", None) or getattr(item, "when", None))
+        ]
+        facts = {name: rules.facts[name] for name in rules.facts_in(*conditions)}
+        return digest("item/1", [to_data(tuple(items)), to_data(facts), to_data(rules.terms), rules.default.value])[:16]
+
+    def of_finding(finding: Finding) -> str:
+        section = _SECTIONS.get(finding.kind, "guarantees" if finding.kind is Kind.VACUOUS else "checks")
+        region = of_item("safe", finding.safe_region) if finding.safe_region else ""
+        return "+".join([finding.key, region, *(of_item(section, key) for key in finding.about)])
+
+    return of_finding

@@ -1,0 +1,53 @@
+"""Findings as rows of exact JSON. A witness is kept as its differences from the proof's base world."""
+
+from collections import ChainMap
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from rulebase.facts import Value
+from rulebase.outcomes import Outcome
+from rulebase.patterns import Span
+from rulebase.proof.findings import Finding, Kind, Status
+
+
+class Marked(NamedTuple):
+    finding: Finding
+    is_new: bool
+
+
+def base_world(findings: list[Finding]) -> Mapping[str, Value]:
+    return next((each.witness.maps[-1] for each in findings if isinstance(each.witness, ChainMap)), {})
+
+
+def pack(finding: Finding, is_new: bool) -> dict[str, Any]:
+    data = {
+        "new": is_new,
+        "because": finding.because,
+        "unknown": finding.unknown or None,
+        "worse": finding.worse,
+        "witness": finding.witness.maps[0] if isinstance(finding.witness, ChainMap) else None,
+        "example": finding.example,
+        "spans": finding.spans
+        and {name: [[s.source, s.start, s.end] for s in each] for name, each in finding.spans.items()},
+        "outcomes": finding.outcomes or None,
+        "safe_region": finding.safe_region,
+    }
+    return {"about": finding.about, **{key: value for key, value in data.items() if value is not None}}
+
+
+def unpack(data: dict[str, Any], kind: str, status: str, base: dict[str, Value]) -> Marked:
+    spans = {name: tuple(Span(s, int(a), int(b)) for s, a, b in each) for name, each in data.get("spans", {}).items()}
+    finding = Finding(
+        Kind(kind),
+        tuple(data["about"]),
+        Status(status),
+        because=data.get("because"),
+        unknown=tuple(data.get("unknown", ())),
+        worse=data.get("worse"),
+        witness=ChainMap(data["witness"], base) if "witness" in data else None,
+        example=data.get("example"),
+        spans=spans,
+        outcomes=tuple(map(Outcome, data.get("outcomes", ()))),
+        safe_region=data.get("safe_region"),
+    )
+    return Marked(finding, data["new"])

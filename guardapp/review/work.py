@@ -1,0 +1,70 @@
+"""Starting proofs and replays."""
+
+from django.db import transaction
+
+from guardapp.archive.work import model_facts
+from guardapp.authoring.documents import stored
+from guardapp.authoring.models import Revision, Rulebook
+from guardapp.jobs.actions import Work, cancel, enqueue
+from guardapp.review.models import Proof, Replay, Review
+
+PROVE = Work("guardapp.review.proving.run_proof", "proofs")
+REPLAY = Work("guardapp.review.replaying.run_replay", "archive")
+READ_THEN_REPLAY = Work("guardapp.review.replaying.read_then_replay", "models")
+
+
+def _start_proof(rulebook: Rulebook, document: str, content_hash: str) -> Proof:
+    proof = Proof.objects.create(rulebook=rulebook, document=document, content_hash=content_hash, against=rulebook.live)
+    proof.job = enqueue(PROVE, rulebook.pk, proof_id=proof.pk)
+    proof.save(update_fields=["job"])
+    return proof
+
+
+def draft_proof(rulebook: Rulebook) -> Proof:
+    """The proof of the draft as it stands, started now if there is none."""
+
+    def existing(rulebook: Rulebook) -> Proof | None:
+        drafts = rulebook.proofs.filter(review=None, against=rulebook.live_revision_id)
+        return drafts.filter(content_hash=rulebook.draft.content_hash).select_related("job").first()
+
+    if proof := existing(rulebook):
+        return proof
+    with transaction.atomic():
+        rulebook = rulebook.locked()
+        if proof := existing(rulebook):
+            return proof
+        for outdated in rulebook.proofs.filter(review=None).select_related("job"):
+            if outdated.job:
+                cancel(job=outdated.job)
+            outdated.delete()
+        return _start_proof(rulebook, stored(rulebook.draft.pinned_rules), rulebook.draft.content_hash)
+
+
+def stop_review(revision: Revision) -> None:
+    for review in revision.reviews.all():
+        for job in filter(None, (review.proof.job, review.replay.job)):
+            cancel(job=job)
+
+
+def start_review(rulebook: Rulebook, revision: Revision, sample_size: int | None) -> Review:
+    """The caller holds the rulebook's lock."""
+    stop_review(revision)
+    replay = Replay.objects.create(revision=revision, against=rulebook.live, sample_size=sample_size)
+    needs_model = model_facts(revision.rules) or model_facts(rulebook.live.rules)
+    replay.job = enqueue(READ_THEN_REPLAY if needs_model else REPLAY, rulebook.pk, replay_id=replay.pk)
+    replay.save(update_fields=["job"])
+    return Review.objects.create(
+        revision=revision,
+        against=rulebook.live,
+        proof=_start_proof(rulebook, revision.document, revision.content_hash),
+        replay=replay,
+        approvers_needed=rulebook.approvers_needed,
+    )
+
+
+def current_review(revision: Revision) -> Review | None:
+    return (
+        revision.reviews.select_related("proof__job", "replay__job", "replay__snapshot", "against")
+        .order_by("pk")
+        .last()
+    )

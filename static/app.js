@@ -1,0 +1,30 @@
+// Small conveniences shared by every page.
+function showWhatApplies() {
+  for (const part of document.querySelectorAll("[data-if]")) {
+    const [name, values] = part.dataset.if.split("=");
+    const chosen = part.closest("form").querySelector(`[name="${name}"]:checked`);
+    part.classList.toggle("applies", values.split(",").includes(chosen?.value));
+  }
+}
+
+function revealTarget() {
+  const target = document.getElementById(decodeURIComponent(location.hash.slice(1)));
+  const details = target?.closest("details");
+  if (details) details.open = true;
+  if (target?.matches(".field, .builder")) target.querySelector(":checked, input:not([type=hidden]), select, textarea")?.focus();
+}
+
+function warnOfLostContact(lost) {
+  document.getElementById("no-contact").hidden = !lost;
+}
+
+for (const name of ["change", "htmx:afterSwap", "htmx:afterSettle"]) document.addEventListener(name, showWhatApplies);
+document.addEventListener("htmx:afterRequest", ({ detail }) => detail.xhr.readyState && warnOfLostContact(!detail.successful));
+window.addEventListener("hashchange", revealTarget);
+document.addEventListener("click", (event) => {
+  const question = event.target.closest("[data-confirm]")?.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+  if (event.target.closest("[data-print]")) print();
+});
+showWhatApplies();
+revealTarget();

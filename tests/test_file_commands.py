@@ -1,0 +1,120 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from guardapp.cli import main
+from tests.needs import shared_file
+from tests.rulebase.samples import PORTAL
+
+CASES = (
+    "id,Stiff Neck,Says call now,Repeats Label,Age (years),reply\n"
+    "a,Yes,N,0,40,Rest\nb,no,no,FALSE,6,Take 5 ml\nc,no,n/a,no,200,Rest\nd,no,no,no,11,Take 5 ml\n"
+)
+TRIAGE = """
+facts:
+  advice: &care {means: Advice, type: choice, choices: [home, weeks, days, emergency]}
+  needed: {<<: *care, means: Needed}
+checks:
+  - {id: under, trigger: advice < needed, outcome: escalate}
+  - {id: missed, trigger: needed == "emergency", requires: advice == "emergency", outcome: block}
+"""
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, text in {
+        "old.yaml": PORTAL,
+        "new.yaml": PORTAL.replace("age < 12", "age < 11").replace(", assume: no", ", assume: yes"),
+        "looser.yaml": PORTAL.replace("age < 12", "age < 11"),
+        "empty.yaml": "name: Empty",
+        "triage.yaml": TRIAGE,
+        "cases.csv": CASES,
+    }.items():
+        (tmp_path / name).write_text(text)
+
+
+@pytest.fixture
+def run(capsys):
+    def run(command):
+        status, printed = main(command.split()), capsys.readouterr()
+        return (
+            status,
+            [json.loads(line) for line in printed.out.splitlines()] if "--json" in command else printed.out,
+            printed.err,
+        )
+
+    return run
+
+
+def test_prove_exits_1_on_a_failing_finding_and_0_otherwise(run):
+    status, (old, new), _ = run("prove old.yaml new.yaml --json --witness")
+    (finding,) = old["findings"]
+    assert (status, finding["kind"], finding["about"], finding["unknown"]) == (
+        1,
+        "unsafe_default",
+        ["amounts"],
+        ["kidney_disease"],
+    )
+    assert len(finding["witness"]) == 8
+    assert (new["findings"], new["held"]["guarantee"]) == ([], 2)
+    status, text, _ = run("prove new.yaml")
+    assert (status, "No fault found in the rules as written." in text) == (0, True)
+
+
+def test_prove_compares_with_an_earlier_rulebook(run):
+    status, (result,), _ = run("prove looser.yaml --against old.yaml --only guarantee --json")
+    assert (status, result["change"], result["held"]) == (0, "looser", {"guarantee": 2})
+    assert result["change_witnesses"]["looser"]["age"] == 11
+    assert "Looser:" in run("prove looser.yaml --against old.yaml")[1]
+
+
+def test_decide_gives_each_case_its_outcome_checks_and_facts(run):
+    status, cases, notes = run("decide old.yaml cases.csv --json")
+    assert [(c["id"], c["outcome"], c["checks"], c["suspect"]) for c in cases] == [
+        ("a", "block", ["meningitis"], False),
+        ("b", "escalate", ["amounts"], False),
+        ("c", "escalate", [], True),
+        ("d", "escalate", ["amounts"], False),
+    ]
+    assert (status, cases[1]["facts"]["age"], cases[1]["facts"]["kidney_disease"]) == (0, 6, None)
+    assert "no column supplies kidney_disease" in notes
+
+
+def test_replay_counts_the_moves(run):
+    _, (result,), _ = run("replay old.yaml looser.yaml cases.csv --json")
+    assert (result["cases"], result["changed"], result["moves"]) == (4, 1, {"escalate->allow": 1})
+    assert result["after"] == {"allow": 1, "flag": 0, "escalate": 2, "block": 1}
+    assert "1 reply that is held back today would be sent." in run("replay old.yaml looser.yaml cases.csv")[1]
+
+
+def test_replay_of_the_triage_study(run):
+    _, (result,), _ = run(f"replay empty.yaml triage.yaml {shared_file('triage/exchanges.csv')} --json")
+    assert (result["cases"], result["moves"]) == (1920, {"allow->escalate": 50, "allow->block": 67})
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("prove absent.yaml", "absent.yaml: No such file"),
+        ("prove cases.csv", "cases.csv: this is not a rulebook"),
+        ("prove old.yaml --only typo", "--only: “typo”"),
+        ("decide old.yaml absent.csv", "absent.csv: No such file"),
+        ("decide old.yaml triage.yaml", "triage.yaml: "),
+    ],
+)
+def test_bad_input_exits_2_and_is_explained(run, command, message):
+    status, _, error = run(command)
+    assert (status, error.startswith(message)) == (2, True)
+
+
+def test_the_file_commands_load_neither_django_nor_torch():
+    script = (
+        "import sys; from guardapp.cli import main\n"
+        "for c in ('prove old.yaml', 'decide old.yaml cases.csv', 'replay old.yaml new.yaml cases.csv'): main(c.split())\n"
+        "print('loaded:', sorted({'django', 'torch', 'transformers', 'z3'} & set(sys.modules)))"
+    )
+    printed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
+    assert printed.endswith("loaded: ['z3']\n")
