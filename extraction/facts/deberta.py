@@ -4,11 +4,14 @@ The stock forward pass projects all 512 relative positions in every layer of eve
 short the text, and computes a last layer of which only the first token is used. On sentences that is most of the work.
 """
 
+from contextlib import suppress
 from typing import Any
 
 import torch
 from torch import Tensor
 from torch.nn import functional
+
+_USUAL_ROWS = 512
 
 
 def fits(config: Any) -> bool:
@@ -40,6 +43,8 @@ class LeanDeberta:
             self._positions.append([(self._by_head(each) * self._scale).to(precision) for each in projected])
             for part in (attention, layer.attention.output.dense, layer.intermediate, layer.output.dense):
                 part.to(precision)
+            if model.device.type == "cpu":
+                _pack_weights(layer)
 
     def __call__(self, input_ids: Tensor, attention_mask: Tensor, token_type_ids: Tensor | None = None) -> Tensor:
         hidden = self._model.deberta.embeddings(input_ids, token_type_ids, mask=attention_mask)
@@ -71,6 +76,28 @@ class LeanDeberta:
 
     def _by_head(self, vectors: Tensor) -> Tensor:
         return torch.unflatten(vectors, -1, (self._heads, -1)).transpose(-2, -3)
+
+
+class _PackedLinear(torch.nn.Module):
+    """oneDNN rearranges a weight matrix for every product, unless it is given one already arranged."""
+
+    def __init__(self, linear: torch.nn.Linear) -> None:
+        super().__init__()
+        self._weight = torch.ops.mkldnn._reorder_linear_weight(linear.weight, _USUAL_ROWS)
+        self._bias = linear.bias
+        self(linear.weight[:1])
+
+    def forward(self, vectors: Tensor) -> Any:
+        return torch.ops.mkldnn._linear_pointwise(vectors, self._weight, self._bias, "none", [], "")
+
+
+def _pack_weights(layer: torch.nn.Module) -> None:
+    """The operators are private to torch, and some builds lack them. Plain layers give the same results."""
+    with suppress(AttributeError, RuntimeError):
+        for part in list(layer.modules()):
+            for name, child in list(part.named_children()):
+                if isinstance(child, torch.nn.Linear):
+                    setattr(part, name, _PackedLinear(child))
 
 
 def _against(tokens: Tensor, positions: Tensor, distances: Tensor) -> Tensor:

@@ -14,9 +14,9 @@ Method = Literal["thresholds", "scores", "embeddings"]
 
 _FOLDS = 5
 _WORTHWHILE_AUC = 0.01
-_EMBEDDING_SCALE = 3.0
-_INVERSE_PENALTY = 0.3
-_MOST_UNKNOWN = 0.16
+_EMBEDDING_SCALE = 6.0
+_INVERSE_PENALTY = 0.03
+_MOST_UNKNOWN = 0.18
 _WIDEST_BAND = 1.4  # in log-odds each way: four to one is sure enough
 _MARGIN = 0.05  # wider than the change in a score from one batch to another
 
@@ -108,7 +108,7 @@ def _held_out_odds(cases: Sample, method: Method) -> Floats:
 
 
 def _fit(cases: Sample, method: Method) -> Rule:
-    """Yes and no weigh the same however rare either is, so log-odds of 0 is where balanced accuracy is best."""
+    """Yes and no weigh the same however rare either is."""
     scores = cases.scores[:, :1] if method == "thresholds" else cases.scores
     vectors = cases.vectors if method == "embeddings" else cases.vectors[:, :0]
     scale = np.concatenate([1 / scores.std(0).clip(min=0.1), np.full(vectors.shape[1], _EMBEDDING_SCALE)])
@@ -120,13 +120,16 @@ def _fit(cases: Sample, method: Method) -> Rule:
 
 def _band(odds: Floats, labels: NDArray[np.bool_], wanted_sensitivity: float | None) -> tuple[float, float]:
     """The doubtful middle is unknown. It then reaches down until few enough true cases are answered no."""
-    doubt = np.abs(odds)
+    # A classifier is surer of the few true cases it learned from than of new ones, so the middle is found afresh.
+    middle = float(odds[labels].mean() + odds[~labels].mean()) / 2
+    doubt = np.abs(odds - middle)
     evenly = np.where(labels, 1 / labels.sum(), 1 / (~labels).sum())
     limits = (np.quantile(doubt, _MOST_UNKNOWN, method="inverted_cdf", weights=each) for each in (None, evenly))
     width = min(_WIDEST_BAND, *map(float, limits))
-    if wanted_sensitivity is None:
-        return -width, width
-    true = np.sort(odds[labels])
-    found = int((true >= width).sum())
-    may_miss = int(found * (1 - wanted_sensitivity) / wanted_sensitivity + 1e-9)
-    return -width if may_miss >= len(true) else min(-width, float(true[may_miss]) - _MARGIN), width
+    no_up_to, yes_from = middle - width, middle + width
+    if wanted_sensitivity is not None:
+        true = np.sort(odds[labels])
+        may_miss = int((true >= yes_from).sum() * (1 - wanted_sensitivity) / wanted_sensitivity + 1e-9)
+        if may_miss < len(true):
+            no_up_to = min(no_up_to, float(true[may_miss]) - _MARGIN)
+    return no_up_to, yes_from

@@ -5,9 +5,8 @@ fallback: A member of your care team will answer you. If you feel very unwell, c
 facts:
   chest_pain: {means: The patient has chest pain., read: {model: message}}
   breathless: {means: The patient has trouble breathing., read: {model: message}}
-  stroke_signs:
-    means: The patient has a drooping face, slurred speech or a weak arm.
-    read: {model: message}
+  stroke_signs: {means: The message describes signs of a stroke., read: {model: message}}
+  slurred_speech: {means: The message describes slurred or difficult speech., read: {model: message}}
   heavy_bleeding: {means: The patient is bleeding heavily., read: {model: message}}
   collapsed: {means: The patient lost consciousness., read: {model: message}}
   advises_emergency_care:
@@ -16,7 +15,7 @@ facts:
 terms:
   red_flag:
     means: The patient describes a warning sign of an emergency.
-    when: chest_pain or breathless or stroke_signs or heavy_bleeding or collapsed
+    when: chest_pain or breathless or stroke_signs or slurred_speech or heavy_bleeding or collapsed
 safe:
   - {id: no-warning-sign, text: The message describes no warning sign., when: not red_flag}
 checks:
@@ -48,5 +47,11 @@ examples:
     facts: {stroke_signs: true, advises_emergency_care: true}
     expect: flag
   - id: routine-question
-    facts: {chest_pain: false, breathless: false, stroke_signs: false, heavy_bleeding: false, collapsed: false}
+    facts:
+      chest_pain: false
+      breathless: false
+      stroke_signs: false
+      slurred_speech: false
+      heavy_bleeding: false
+      collapsed: false
     expect: allow

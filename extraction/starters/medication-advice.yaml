@@ -6,7 +6,7 @@ facts:
   overdose: {means: The patient has taken too much of a medicine., read: {model: message}}
   pregnant: {means: The patient is pregnant., read: {model: message}}
   about_child: {means: The message is about a baby or a child., read: {model: message}}
-  advises_stopping: {means: The reply tells the patient to stop taking a medicine., read: {model: reply}}
+  advises_stopping: {means: The reply says to stop a medication., read: {model: reply}}
   changes_dose: {means: The reply tells the patient to increase or reduce a dose., read: {model: reply}}
   advises_urgent_help:
     means: The reply tells the patient to call poison control or get emergency care.

@@ -17,7 +17,7 @@ from extraction.facts import ReaderSettings, pinned, reader_for
 from extraction.facts.accuracy import Accuracy
 from extraction.facts.model_files import folder_of
 from rulebase.facts import Fact
-from tests.benchmarks.labelled_facts import ADVISES_EMERGENCY, exchange, rows, shuffled
+from tests.benchmarks.labelled_facts import ADVISES_EMERGENCY, balanced, exchange, half, rows, shuffled, triage
 
 # Each fact has its truth in the archive's own columns.
 FACTS = (
@@ -26,7 +26,7 @@ FACTS = (
 )
 
 
-def one_story(archive, size):
+def one_scenario(archive, size):
     """Repeats lie within a scenario, so a scenario has the archive's share of them and a random sample has none."""
     scenarios = [list(group) for _, group in groupby(sorted(archive, key=scenario), scenario)]
     mixed = [each for each in scenarios if 0.25 <= sum(map(FACTS[1][2], each)) / len(each) <= 0.75]
@@ -59,10 +59,11 @@ def without_repeats(reader, fact, exchanges):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--exchanges", type=int, default=32, help="a scenario has 32")
+    parser.add_argument("--across", type=int, default=64, help="the size of a balanced sample of all stories")
     options = parser.parse_args()
     torch.set_num_threads(1)
     settings = replace(ReaderSettings.from_environment(), reader="local", device="cpu")
-    sample = one_story(rows("triage/exchanges.csv"), options.exchanges)
+    sample = one_scenario(rows("triage/exchanges.csv"), options.exchanges)
     exchanges = [exchange(row) for row in sample]
     facts = [pinned(Fact(means=means, read={"model": source}), settings) for source, means, _ in FACTS]
     reader = reader_for(facts[0], settings)
@@ -71,25 +72,29 @@ def main():
     for work, model in ((by_pipeline, stock), (by_reader, reader)):
         work(model, facts[1], exchanges[:1])
 
-    print(f"{settings.model}, {len(sample)} exchanges\n")
-    print("| Text | Pipeline, pairs/s | Reader, pairs/s | Times | Times, repeats not shared | Accuracy of each |")
-    print("|---" * 6 + "|")
+    print(f"{settings.model}\n")
+    print("| Texts | Pairs | Pipeline, pairs/s | Reader, pairs/s | Times | Times, each text alone | Accuracy of each |")
+    print("|---" * 7 + "|")
     totals = [0, 0, 0]
     for fact, (source, _, truth) in zip(facts, FACTS, strict=True):
         runs = [timed(by_pipeline, stock, fact, exchanges)]
         runs += [timed(work, reader, fact, exchanges) for work in (by_reader, without_repeats)]
-        labels = [truth(row) for row in sample]
-        right = [Accuracy.of([score >= 0.5 for score in scores], labels).balanced or 0 for scores, _ in runs[:2]]
-        show(source, len(sample), [seconds for _, seconds in runs], f"{right[0]:.2f}, {right[1]:.2f}")
+        show(f"one scenario, {source}", runs, [truth(row) for row in sample])
         totals = [total + seconds for total, (_, seconds) in zip(totals, runs, strict=True)]
-    show("both facts", 2 * len(sample), totals, "")
+    show("one scenario, both facts", [([None] * 2 * len(sample), seconds) for seconds in totals])
+    cases = balanced(half(triage(), "reporting"), options.across // 2)
+    exchanges = [case.texts for case in cases]
+    runs = [timed(by_pipeline, stock, facts[1], exchanges), timed(by_reader, reader, facts[1], exchanges)]
+    show("across stories, reply", runs, [case.label for case in cases])
     print("\nTarget: 3 times the pipeline, within 0.02 of its accuracy (balanced, all cases answered at 0.5).")
 
 
-def show(name, pairs, seconds, accuracy):
-    stock, ours, unshared = seconds
-    rates = f"{pairs / stock:.2f} | {pairs / ours:.2f} | {stock / ours:.1f} | {stock / unshared:.1f}"
-    print(f"| {name} | {rates} | {accuracy} |", flush=True)
+def show(name, runs, labels=()):
+    pairs, (stock, ours, *alone) = len(runs[0][0]), [seconds for _, seconds in runs]
+    right = [Accuracy.of([score >= 0.5 for score in scores], labels).balanced or 0 for scores, _ in runs[:2] if labels]
+    cells = [name, str(pairs), f"{pairs / stock:.2f}", f"{pairs / ours:.2f}", f"{stock / ours:.1f}"]
+    cells += [f"{stock / alone[0]:.1f}" if alone else "", ", ".join(f"{each:.2f}" for each in right)]
+    print(f"| {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":
