@@ -14,7 +14,7 @@ def immutable(table: str, columns: Sequence[str] = ()) -> migrations.RunPython:
     events = {"update": f"UPDATE OF {', '.join(columns)}" if columns else "UPDATE", "delete": "DELETE"}
 
     def drop(_: Any, editor: Any) -> None:
-        for name in events:
+        for name in (*events, "truncate"):
             on_table = f" ON {table}" * (editor.connection.vendor == "postgresql")
             editor.execute(f"DROP TRIGGER IF EXISTS {table}_no_{name}{on_table}")
 
@@ -27,6 +27,7 @@ def immutable(table: str, columns: Sequence[str] = ()) -> migrations.RunPython:
                 "CREATE OR REPLACE FUNCTION guardapp_refuse() RETURNS trigger LANGUAGE plpgsql AS "
                 "$$ BEGIN RAISE integrity_constraint_violation USING MESSAGE = 'this record is immutable'; END $$"
             )
+            editor.execute(f"CREATE TRIGGER {table}_no_truncate BEFORE TRUNCATE ON {table} {action}")
         for name, event in events.items():
             editor.execute(f"CREATE TRIGGER {table}_no_{name} BEFORE {event} ON {table} FOR EACH ROW {action}")
 

@@ -87,4 +87,4 @@ def with_item(rulebook: Rulebook, section: str, key: str, item: object) -> Ruleb
 def with_reading_chosen(rulebook: Rulebook, check: Check, reading: Reading) -> Rulebook:
     """The reading becomes the check's whole condition."""
     chosen = {"trigger": reading.when, "requires": None, "outcome": reading.outcome, "readings": ()}
-    return with_item(rulebook, "checks", check.id, dict(check) | chosen)
+    return with_item(rulebook, "checks", check.id, to_data(check) | chosen)

@@ -26,5 +26,5 @@ document.addEventListener("click", (event) => {
   if (question && !confirm(question)) event.preventDefault();
   if (event.target.closest("[data-print]")) print();
 });
+window.addEventListener("load", () => setTimeout(revealTarget)); // The browser moves the focus first.
 showWhatApplies();
-revealTarget();

@@ -1,6 +1,11 @@
 import os
+from contextlib import nullcontext
 
+import pytest
+from django.conf import settings as django_settings
 from hypothesis import HealthCheck, settings
+
+from tests import services
 
 # Seeded, so that a failure repeats. GUARDAPP_EXAMPLES=5000 makes a long hunt.
 settings.register_profile(
@@ -12,3 +17,12 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+ON_POSTGRESQL = bool(os.environ.get("GUARDAPP_TEST_POSTGRESQL"))
+collect_ignore = [] if ON_POSTGRESQL else ["postgresql"]
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings():
+    with services.postgresql(django_settings.DATABASES["default"]["PORT"]) if ON_POSTGRESQL else nullcontext():
+        yield

@@ -14,7 +14,7 @@ from rulebase.proof.examples import model_facts_of
 from rulebase.rulebook import Rulebook
 
 # Gives each exchange's reading of a pinned fact, or None where it has not been read.
-ReadByModel = Callable[[Fact, Sequence[Texts]], Sequence["readers.Reading | None"]]
+ReadByModel = Callable[[Fact, Sequence[Texts]], Sequence[readers.Reading | None]]
 
 
 class Exchange(NamedTuple):
@@ -81,8 +81,9 @@ def _search(read: PatternRead, texts: Texts) -> Evidence:
     return ABSENT if matches is None else Evidence(matches, "pattern", spans)
 
 
-def _settled(fact: Fact, reading: "readers.Reading") -> Evidence:
-    return Evidence(readers.settle(fact, reading), "model", (reading.span,) if reading.span else (), reading.score)
+def _settled(fact: Fact, reading: readers.Reading) -> Evidence:
+    spans = (reading.span,) if reading.span else ()
+    return Evidence(readers.settle(fact, reading), "model", spans, readers.score_of(fact, reading))
 
 
 def observe_one(rulebook: Rulebook, exchange: Exchange, by_model: ReadByModel) -> dict[str, Evidence]:
@@ -93,7 +94,7 @@ def observed_of(evidence: Mapping[str, Evidence]) -> dict[str, Observed]:
     return {name: each.observed for name, each in evidence.items()}
 
 
-def with_models_pinned(rulebook: Rulebook, settings: "readers.ReaderSettings") -> Rulebook:
+def with_models_pinned(rulebook: Rulebook, settings: readers.ReaderSettings) -> Rulebook:
     """The rulebook with each model fact's model, version and thresholds written in."""
     by_model = {
         name: readers.pinned(f, settings) for name, f in rulebook.facts.items() if isinstance(f.read, ModelRead)

@@ -12,7 +12,10 @@ from guardapp.archive.models import Archive, Case
 from rulebase import spellings
 from rulebase.formats.cases import CaseRow
 
-_COLUMNS = "rulebook_id, source_id, position, identity, digest, external_id, message, reply, columns, expected, occurred_at, received_at"
+_COLUMNS = (
+    "rulebook_id, source_id, position, identity, digest, external_id, "
+    "message, reply, columns, expected, occurred_at, received_at"
+)
 
 
 def short_hash(*texts: str) -> str:

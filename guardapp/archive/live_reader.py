@@ -48,14 +48,10 @@ def warm_up() -> None:
     for revision in Revision.objects.filter(state=State.LIVE):
         for name in model_facts(revision.rules):
             try:
-                _read(revision.rules.facts[name], [{"message": "Hello.", "reply": "Hello."}])
+                readers.reader_for(revision.rules.facts[name], readers.ReaderSettings.from_environment()).warm()
             except readers.ReaderUnavailable as error:
                 logger.warning("%s", error)
     connection.close()
-
-
-def _read(fact: Fact, exchanges: Sequence[Texts]) -> Sequence[readers.Reading]:
-    return readers.reader_for(fact, readers.ReaderSettings.from_environment()).read(fact, exchanges)
 
 
 def application(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
@@ -65,7 +61,8 @@ def application(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]
         request = read_json(environ["wsgi.input"].read().decode())
         fact = Fact.model_validate(request["fact"])
         try:
-            readings = _read(fact, request["exchanges"])
+            reader = readers.reader_for(fact, readers.ReaderSettings.from_environment())
+            readings = reader.read(fact, request["exchanges"])
             status, body = "200 OK", json.dumps([reading.to_data() for reading in readings]).encode()
         except readers.ReaderUnavailable as error:
             logger.warning("%s", error)

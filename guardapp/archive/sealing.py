@@ -19,9 +19,9 @@ from guardapp.archive.segments import DAYS, EXPECTED, NO_DAY, Extent, NotIndexed
 from guardapp.authoring.models import Rulebook
 from guardapp.jobs.running import Run
 from rulebase.facts import Fact
-from rulebase.replay.snapshots import snapshot_hash
 from rulebase.outcomes import Outcome
 from rulebase.replay.columns import Column
+from rulebase.replay.snapshots import snapshot_hash
 from rulebase.rulebook import Rulebook as Rules
 
 LONGEST_ATTRIBUTE = 60
@@ -91,7 +91,7 @@ def _columns_of(
     # A shorter segment with the same start already holds most of a column, and nothing is read twice.
     earlier = Blob.objects.filter(segment__rulebook=segment.rulebook_id, segment__start=segment.start, key__in=facts)
     prefixes = earlier.filter(segment__size__lt=segment.size).order_by("segment__size").values_list("key", "data")
-    parts = {key: [Column.from_bytes(data)] for key, data in prefixes}
+    parts = {key: [Column.from_bytes(bytes(data))] for key, data in prefixes}
     begins = {key: parts[key][0].size if key in parts else 0 for key in facts}
     included = extent.included(segment)
     for begin in set(begins.values()):

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+import psycopg
 from django.db import connection
 from numpy.typing import NDArray
 
@@ -130,10 +131,8 @@ def _fetch(segments: list[int], keys: list[str]) -> Iterable[tuple[int, str, byt
         return ()
     rows = Blob.objects.filter(segment__in=segments, key__in=keys).values_list("segment", "key", "data")
     if connection.vendor != "postgresql":
-        return rows
+        return [(segment, key, bytes(data)) for segment, key, data in rows]
     # Django's cursors would have the server spell every byte in hexadecimal.
-    import psycopg
-
     connection.ensure_connection()
     with connection.wrap_database_errors, psycopg.Cursor(connection.connection) as cursor:
         return cursor.execute(*rows.query.sql_with_params(), binary=True).fetchall()

@@ -35,7 +35,7 @@ def create_rulebook(*, actor: User, name: str, start_from: Rules | None = None) 
     if start_from:
         draft.editors.add(actor)
     Membership.objects.create(rulebook=rulebook, user=actor, role=Role.AUTHOR)
-    record(actor, "rulebook.created", rulebook.pk, name=name)
+    record(actor, "rulebook.created", rulebook.pk, name=name, hash=draft.content_hash)
     return rulebook
 
 

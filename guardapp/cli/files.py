@@ -15,7 +15,6 @@ from rulebase.facts import Fact
 from rulebase.formats.cases import BadRow, CaseFile, CaseRow, guess_mapping
 from rulebase.formats.cases.numbers import DecimalMark
 from rulebase.formats.rulebooks import load_file
-from rulebase.model_read import ModelRead
 from rulebase.patterns import Texts
 from rulebase.rulebook import Rulebook
 
@@ -41,8 +40,6 @@ def open_rulebook(path: str) -> Rulebook:
 
 
 def pin_models(rulebook: Rulebook) -> Rulebook:
-    if not any(isinstance(fact.read, ModelRead) for fact in rulebook.facts.values()):
-        return rulebook
     return with_models_pinned(rulebook, readers.ReaderSettings.from_environment())
 
 
@@ -52,7 +49,7 @@ class Models:
     def __init__(self) -> None:
         self._unavailable: set[Fact] = set()
 
-    def __call__(self, fact: Fact, exchanges: Sequence[Texts]) -> Sequence["readers.Reading | None"]:
+    def __call__(self, fact: Fact, exchanges: Sequence[Texts]) -> Sequence[readers.Reading | None]:
         if fact not in self._unavailable:
             try:
                 return readers.reader_for(fact, readers.ReaderSettings.from_environment()).read(fact, exchanges)
@@ -88,7 +85,7 @@ def case_batches(path: str, rulebooks: Sequence[Rulebook], decimal: DecimalMark 
         if not decimal and survey.number_question:
             raise InputError(f"{survey.number_question}; say which with --decimal point or --decimal comma")
         guessed = guess_mapping(survey.headings, names)
-        mapping = {
+        mapping: dict[str, str] = {
             field: guessed[field] for field in ("id", "message", "reply") if field in guessed and field not in names
         }
         _note_columns(path, facts, list(survey.headings), mapping)

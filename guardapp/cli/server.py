@@ -4,6 +4,7 @@ import os
 import signal
 import socket
 import threading
+import warnings
 from argparse import Namespace
 from contextlib import suppress
 from pathlib import Path
@@ -79,6 +80,7 @@ def worker(arguments: Namespace) -> None:
     exit_with_parent()
     start_django(arguments)
     os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
+    warnings.filterwarnings("ignore", "You're running the worker with superuser")  # It concerns pickle, which is off.
 
     from guardapp.jobs.celery import app
 

@@ -1,4 +1,4 @@
-"""Seeded synthetic exchanges. About one reply in seven is of a kind that a clinician would not send."""
+"""Seeded synthetic exchanges. Some replies are of a kind that a clinician would not send."""
 
 import random
 from collections.abc import Iterator

@@ -1,1 +1,1 @@
-"""The live guardrail: the decision API and the clinicians’ queue."""
+"""The live guardrail: the decision API and the clinicians' queue."""

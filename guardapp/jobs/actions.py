@@ -1,7 +1,7 @@
 import logging
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.db import transaction
@@ -36,7 +36,7 @@ def enqueue(work: Work, rulebook: int | None, **arguments: int | str) -> Job:
     return job
 
 
-def _later() -> object:
+def _later() -> datetime:
     return timezone.now() + settings.JOB_LEASE
 
 

@@ -20,11 +20,19 @@ def rate_bars(shifts: Mapping[str, Shift]) -> dict[str, Any]:
         return round(_LEFT + _WIDTH * share / ticks[-1])
 
     bars = [
-        {"side": side, "y": (y := 8 + 56 * row + 21 * n), "middle": y + 9, "width": x(rate.share) - _LEFT,
-         "low": x(rate.interval[0]), "high": x(rate.interval[1]), "rate": rate, "label": "" if n else label}
+        {
+            "side": side,
+            "y": (y := 8 + 56 * row + 21 * n),
+            "middle": y + 9,
+            "width": x(rate.share) - _LEFT,
+            "low": x(rate.interval[0]),
+            "high": x(rate.interval[1]),
+            "rate": rate,
+            "label": "" if n else label,
+        }
         for row, (label, shift) in enumerate(shifts.items())
         for n, (side, rate) in enumerate((("before", shift.before), ("after", shift.after)))
-    ]  # fmt: skip
+    ]
     return {
         "bars": bars,
         "left": _LEFT,

@@ -2,7 +2,6 @@
 
 from decimal import Decimal
 
-import numpy as np
 from django.db import transaction
 
 from extraction import facts as readers

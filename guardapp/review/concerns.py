@@ -31,7 +31,6 @@ _LOOSER = {
 class Concern:
     key: str
     says: str
-    anchor: str  # where the review page shows it
     acceptance: Acceptance | None = None
 
 
@@ -48,11 +47,11 @@ def concerns(review: Review) -> list[Concern]:
 
 
 def _of_findings(review: Review) -> Iterator[Concern]:
-    for group in review.proof.groups.defer("first", "findings"):
+    for group in review.proof.groups.defer("first"):
         is_new_fault = group.status == Status.FAILS and group.new and group.kind not in BARRING
         is_open = group.status == Status.UNDECIDED or (group.status, group.kind) == (Status.NOT_CHECKED, Kind.EXAMPLE)
         if is_new_fault or is_open:
-            yield Concern(group.concern, group.title, "findings")
+            yield Concern(group.concern, group.title)
 
 
 def _deciding(rules: Rules) -> object:
@@ -72,21 +71,27 @@ def _of_the_change(review: Review) -> Iterator[Concern]:
     if says := _LOOSER.get(
         review.proof.summary["verdict"], "Some archived cases get a milder outcome." if milder else ""
     ):
-        yield Concern(digest("looser/1", both), says, "looser")
+        yield Concern(digest("looser/1", both), says)
     if "clinician_no_longer_called" in review.proof.exact["change"]:
-        yield Concern(
-            digest("uncalled/1", both), "In some cases a clinician is called today, and would not be.", "looser"
-        )
+        yield Concern(digest("uncalled/1", both), "In some cases a clinician is called today, and would not be.")
     words, now = Words(old), {guarantee.id: guarantee for guarantee in new.guarantees}
     for guarantee in old.guarantees:
         if (was := _promise(old, guarantee.id)) != (
             promise := _promise(new, guarantee.id) if guarantee.id in now else None
         ):
-            says = f"The guarantee {quoted(words.title(guarantee))} is {'changed, and may be weaker' if promise else 'deleted'}."
-            yield Concern(digest("guarantee/1", [was, promise]), says, "changes")
+            fate = "changed, and may be weaker" if promise else "deleted"
+            says = f"The guarantee {quoted(words.title(guarantee))} is {fate}."
+            yield Concern(digest("guarantee/1", [was, promise]), says)
+    ruled_out = [to_data(each.when) for each in new.impossible if each.when not in [was.when for was in old.impossible]]
+    ruled_out += [list(group) for group in new.exclusions if group not in old.exclusions]
+    if ruled_out and old.guarantees:
+        says = (
+            "More cases are now called impossible. The guarantees are no longer proved of those, which become suspect."
+        )
+        yield Concern(digest("ruled-out/1", ruled_out), says)
     for each in differences(old, new):
         if each.section == "examples" and each.needs_attention:
-            yield Concern(digest("example/1", str(each)), str(each), "changes")
+            yield Concern(digest("example/1", str(each)), str(each))
 
 
 def _promise(rules: Rules, guarantee_id: str) -> object:
@@ -110,13 +115,9 @@ def doubts_about_critical_checks(rules: Rules, cards: list[ReportCard]) -> list[
     for card in cards:
         critical = [words.check_name(check.id) for check in rules.checks_resting_on[card.name] if check.critical]
         if critical and card.doubt:
-            rests = "check {} rests" if len(critical) == 1 else "checks {} rest"
-            found.append(
-                (
-                    card.name,
-                    f"The critical {rests.format(listed(critical))} on a model’s reading of {quoted(card.fact.means)}, which {card.doubt}.",
-                )
-            )
+            rests = ("check {} rests" if len(critical) == 1 else "checks {} rest").format(listed(critical))
+            says = f"The critical {rests} on a model’s reading of {quoted(card.fact.means)}, which {card.doubt}."
+            found.append((card.name, says))
     return found
 
 

@@ -1,23 +1,18 @@
 """The replay job, and the reading that must come before it."""
 
-from collections.abc import Iterator
-
-import numpy as np
-
+from extraction.facts.observing import heading_for
+from guardapp.archive.models import Snapshot
 from guardapp.archive.reading import named_model_facts, read_cases
 from guardapp.archive.sealing import build_columns, store_blobs, take_snapshot
-from guardapp.archive.segments import DAYS, EXPECTED, Extent, Loaded, attribute_key
-from guardapp.archive.models import Snapshot
-from extraction.facts.observing import heading_for
+from guardapp.archive.segments import DAYS, EXPECTED, Extent, attribute_key
 from guardapp.jobs.actions import enqueue
 from guardapp.jobs.running import Run
 from guardapp.rating.labels import outcome_labels
-from guardapp.review.reports import ATTRIBUTE, groupings, pool_small_groups
 from guardapp.review.models import Replay
+from guardapp.review.reports import ATTRIBUTE, groupings, pool_small_groups
 from guardapp.review.work import REPLAY
 from rulebase.formats.hashing import digest
-from rulebase.replay.rates import Moves
-from rulebase.replay.tally import Grouping, Tally
+from rulebase.replay.tally import Tally
 
 
 def _snapshot(run: Run, replay: Replay) -> Snapshot:

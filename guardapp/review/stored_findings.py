@@ -2,6 +2,7 @@
 
 from collections import ChainMap
 from collections.abc import Mapping
+from dataclasses import astuple
 from typing import Any, NamedTuple
 
 from rulebase.facts import Value
@@ -27,8 +28,7 @@ def pack(finding: Finding, is_new: bool) -> dict[str, Any]:
         "worse": finding.worse,
         "witness": finding.witness.maps[0] if isinstance(finding.witness, ChainMap) else None,
         "example": finding.example,
-        "spans": finding.spans
-        and {name: [[s.source, s.start, s.end] for s in each] for name, each in finding.spans.items()},
+        "spans": {name: list(map(astuple, each)) for name, each in (finding.spans or {}).items()} or None,
         "outcomes": finding.outcomes or None,
         "safe_region": finding.safe_region,
     }

@@ -40,6 +40,10 @@ def _refuse(cause: str, line: int | None = None) -> NoReturn:
     raise RulebookError([Problem((), cause, f"line {line}" if line else "")])
 
 
+def _line(mark: Any) -> int | None:
+    return mark.line + 1 if mark else None
+
+
 def read_document(text: str) -> Document:
     if not text.lstrip().startswith("{"):
         return _read_yaml(text)
@@ -69,11 +73,10 @@ def _read_yaml(text: str) -> Document:
         for event in yaml.parse(text, _Loader):  # The C composer recurses, so depth is checked before it runs.
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
             if depth > limits.DOCUMENT_DEPTH:
-                _refuse(f"the file is nested more than {limits.DOCUMENT_DEPTH} deep", event.start_mark.line + 1)
+                _refuse(f"the file is nested more than {limits.DOCUMENT_DEPTH} deep", _line(event.start_mark))
         root = yaml.compose(text, _Loader)
     except yaml.MarkedYAMLError as error:
-        mark = error.problem_mark
-        _refuse(f"not valid YAML or JSON: {error.problem}", mark.line + 1 if mark else None)
+        _refuse(f"not valid YAML or JSON: {error.problem}", _line(error.problem_mark))
     except yaml.YAMLError:
         _refuse("the file holds a control character, which YAML does not allow")
     builder = _Builder()

@@ -73,7 +73,7 @@ def releases(rulebook: Rulebook, *, timeout_seconds: float = TIMEOUT_SECONDS) ->
         confirm(set_aside and not decision.outcome.withholds)
         return Release(overrider, overridden, decision.facts)
 
-    found = []
+    found: list[Release] = []
     for overrider, overridden in overrides:
         try:
             if not found and not search.find_base():

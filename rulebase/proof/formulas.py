@@ -26,7 +26,7 @@ class Formula:
 TRUE = Formula(0, "true", (), frozenset(), "true")
 FALSE = Formula(1, "false", (), frozenset(), "false")
 Integer = Formula | int
-_serial = attrgetter("serial")
+_serial, _text, _facts = attrgetter("serial"), attrgetter("text"), attrgetter("facts")
 
 
 def constant(truth: object) -> Formula:
@@ -39,18 +39,17 @@ def _spell(term: Integer) -> str:
 
 class Formulas:
     def __init__(self) -> None:
-        self._made: dict[str, Formula] = {}
+        self._made: dict[object, Formula] = {}
 
     def _node(self, operator: str, terms: Sequence[Integer], *, named: bool = True) -> Formula:
-        body = f"({operator} {' '.join(map(_spell, terms))})"
-        if body not in self._made:
-            serial = len(self._made) + 2
-            parts = tuple(term for term in terms if isinstance(term, Formula))
-            facts = frozenset[str]().union(*(part.facts for part in parts))
-            text = f"t{serial}" if named else body
-            definition = f"(assert (= {text} {body}))" if named else ""
-            self._made[body] = Formula(serial, operator, parts, facts, text, definition)
-        return self._made[body]
+        key = (operator, *terms)
+        if (formula := self._made.get(key)) is None:
+            serial, parts = len(self._made) + 2, tuple([term for term in terms if isinstance(term, Formula)])
+            body = f"({operator} {' '.join(map(_text if len(parts) == len(terms) else _spell, terms))})"
+            text, definition = (f"t{serial}", f"(assert (= t{serial} {body}))") if named else (body, "")
+            facts = frozenset[str]().union(*map(_facts, parts))
+            formula = self._made[key] = Formula(serial, operator, parts, facts, text, definition)
+        return formula
 
     def variable(self, role: str, fact: str, span: tuple[int, int] | None = None) -> Formula:
         """A Boolean, or an integer within `span`."""

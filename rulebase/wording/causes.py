@@ -8,8 +8,8 @@ from rulebase.decide import Evaluator
 from rulebase.facts import Value
 from rulebase.kleene import Scope
 from rulebase.proof.findings import Finding, Kind, Status
-from rulebase.rulebook import Check
-from rulebase.wording.english import counted, quoted, sentence
+from rulebase.proof.responsibility import Culprit, codes_of
+from rulebase.wording.english import counted, quoted
 from rulebase.wording.findings import FindingWords
 from rulebase.wording.rules import ACTIONS
 
@@ -92,106 +92,53 @@ class Causes(FindingWords):
             return f"{size:,} checks hold back replies in the safe region {region}. The region may be too broad."
         return f"{size:,} checks hold back examples that should be allowed."
 
-    def blame(self, finding: Finding, evaluator: Evaluator) -> list[Blame]:
+    def blame(self, finding: Finding) -> list[Blame]:
         about, kind = finding.about, finding.kind
-        if (
-            kind in (Kind.GUARANTEE, Kind.GUARANTEE_WHEN_UNSURE, Kind.UNSAFE_DEFAULT, Kind.BOUNDARY_GAP)
-            and finding.witness is not None
-        ):
-            found = list(self._blame_for_outcome(finding, evaluator))
-            return found + [Blame("guarantees", about[0], "when", "The guarantee itself.")] * kind.startswith(
-                "guarantee"
-            )
+        found = [self._blame(culprit) for culprit in self.culprits(finding)]
         if kind is Kind.INCONSISTENT:
-            return [
-                Blame("impossible", case.id, "when", f"{quoted(self.title(case))} is said to be impossible.")
-                for case in self.rulebook.impossible
-            ]
+            cases = self.rulebook.impossible
+            return [Blame("impossible", c.id, "when", f"{quoted(self.title(c))} is called impossible.") for c in cases]
         if kind is Kind.EXAMPLE:
             return [Blame("examples", about[0], "expect", "The example itself.")]
-        if kind is Kind.VACUOUS or kind.startswith("guarantee"):
+        if kind is Kind.VACUOUS:
             section = "safe" if finding.safe_region or about[0] not in self.guarantees else "guarantees"
             return [Blame(section, about[0], "when", "Its condition.")]
-        if kind is Kind.BOUNDARY_GAP:
-            return []
+        if kind in (Kind.GUARANTEE, Kind.GUARANTEE_WHEN_UNSURE):
+            return found or [Blame("guarantees", about[0], "when", "No check sees to this guarantee.")]
+        if kind in (Kind.UNSAFE_DEFAULT, Kind.BOUNDARY_GAP):
+            return found
         if kind is Kind.AMBIGUITY:
             return [Blame("checks", about[0], "readings", f"The readings of {self.check_name(about[0])}.")]
-        scope = evaluator.scope(self._codes(finding)) if finding.witness else None
-        found = [self._blame_condition(self.rulebook.check_by_id[each], scope, evaluator) for each in about]
+        if finding.witness is None:
+            return [Blame("checks", each, "trigger", f"The condition of {self.check_name(each)}.") for each in about]
+        found = [self._blame(Culprit("applies", each, codes_of(finding, self.evaluator))) for each in about]
         if finding.safe_region:
             region = self.safe_regions[finding.safe_region]
-            found.append(
-                Blame(
-                    "safe",
-                    region.id,
-                    "when",
-                    f"The safe region covers every case in which {self.condition(region.when)}.",
-                )
-            )
-        return (
-            found
-            if about
-            else [*found, Blame("settings", "", "default", "The rulebook’s default.")] * bool(finding.witness)
-        )
+            says = f"The safe region covers every case in which {self.condition(region.when)}."
+            found.append(Blame("safe", region.id, "when", says))
+        return found if about else [*found, Blame("settings", "", "default", "The rulebook’s default.")]
 
-    def _codes(self, finding: Finding) -> dict[str, int | None]:
-        return {name: self.rulebook.facts[name].code(value) for name, value in (finding.witness or {}).items()}
+    def _blame(self, culprit: Culprit) -> Blame:
+        key = culprit.key
+        if culprit.role == "assumed":
+            assumed = self.value(key, self.rulebook.facts[key].assume)
+            return Blame("facts", key, "assume", f"When it is unknown, the rulebook assumes that {assumed}.")
+        check, name = self.rulebook.check_by_id[key], self.check_name(key)
+        if culprit.role == "overrides":
+            return Blame("checks", key, "overrides", f"{name} sets aside {self.check_name(culprit.overridden)}.")
+        if culprit.role == "unsure":
+            says = f"When {name} cannot tell, its uncertainty default is to {ACTIONS[check.uncertainty_default]}."
+            return Blame("checks", key, "if_unsure", says)
+        if culprit.role == "stops_applying":
+            return Blame("checks", key, "trigger", f"{name} then stops applying.")
+        parts = [_true_part(check.trigger, self.evaluator.scope(culprit.codes), self.evaluator)]
+        parts += [] if check.requires is None else [Not(check.requires)]
+        return Blame("checks", key, "trigger", f"{name} applies because {', and '.join(map(self.condition, parts))}.")
 
-    def _blame_condition(self, check: Check, scope: Scope | None, evaluator: Evaluator) -> Blame:
-        """Names the parts of the trigger that make it true in this case."""
-        name = self.check_name(check.id)
-        if scope is None:
-            return Blame("checks", check.id, "trigger", f"The condition of {name}.")
-        says = f"{name} applies because {self.condition(_true_part(check.trigger, scope, evaluator))}"
-        if check.requires is not None:
-            says += f", and {self.condition(Not(check.requires))}"
-        return Blame("checks", check.id, "trigger", sentence(says))
-
-    def _blame_for_outcome(self, finding: Finding, evaluator: Evaluator) -> Iterator[Blame]:
-        """Compares the case with the one that should have matched it: its view, or its neighbour."""
-        codes, facts = self._codes(finding), self.rulebook.facts
-        here = evaluator.decide_codes(codes)
-        firm, lax = here, evaluator.decide_codes(codes | dict.fromkeys(finding.unknown))
-        if finding.worse is not None:
-            name = str(self.guarantees[finding.about[0]].never_laxer_with)
-            lax = evaluator.decide_codes(codes | {name: facts[name].code(finding.worse)})
-        elif finding.kind is Kind.BOUNDARY_GAP:
-            for step in (-1, 1):
-                beside = codes | {finding.about[0]: (codes[finding.about[0]] or 0) + step}
-                for call in evaluator.decide_codes(beside).calls:
-                    if call.stands and call.check.outcome.withholds:
-                        yield self._blame_condition(call.check, evaluator.scope(beside), evaluator)
-            return
-        for name in lax.assumed:
-            yield Blame(
-                "facts",
-                name,
-                "assume",
-                f"When it is unknown, the rulebook assumes that {self.value(name, facts[name].assume)}.",
-            )
-        lax_calls = {call.check.id: call for call in lax.calls}
-        too_strict = finding.kind is Kind.GUARANTEE and self.guarantees[finding.about[0]].at_most is not None
-        for call in firm.calls:
-            check, later, name = call.check, lax_calls.get(call.check.id), self.check_name(call.check.id)
-            if too_strict:
-                if call.stands and check.outcome is here.outcome:
-                    yield self._blame_condition(check, evaluator.scope(codes), evaluator)
-            elif check.outcome.rank <= lax.outcome.rank:
-                continue
-            elif later and later.set_aside_by:
-                yield from (
-                    Blame("checks", by, "overrides", f"{self.check_name(by)} sets aside {name}.")
-                    for by in later.set_aside_by
-                )
-            elif later and not later.fires:
-                says = f"When {name} cannot tell, its uncertainty default is to {ACTIONS[check.uncertainty_default]}."
-                yield Blame("checks", check.id, "if_unsure", says)
-            elif later is None and not lax.assumed:
-                yield Blame("checks", check.id, "trigger", f"{name} stops applying.")
-
-    def like(self, finding: Finding, evaluator: Evaluator) -> Condition:
+    def like(self, finding: Finding) -> Condition:
         """Describes the cases like this one: a number may differ, if it falls on the same side of each threshold."""
-        scope, because = evaluator.scope(self._codes(finding)), finding.because or {}
+        evaluator, because = self.evaluator, finding.because or {}
+        scope = evaluator.scope(codes_of(finding, evaluator))
         told = [name for name in self.facts_to_tell(finding) if name not in finding.unknown]
         tests = list(dict.fromkeys(self._comparisons(self.conditions_behind(finding))))
         parts: list[Condition] = []

@@ -82,7 +82,7 @@ def item_rule(words: Words, section: str, item: Any) -> str:
 
 def _fact_aspects(fact: Fact) -> dict[str, tuple[object, str]]:
     settings = "; ".join(
-        f"{key}: {value}" for key, value in to_data(fact.read or {}).items() if key not in ("in", "model")
+        f"{key}: {value}" for key, value in to_data(fact.read or {}).items() if key not in ("in", "model", "pattern")
     )
     source = (
         source_of(fact)
@@ -143,7 +143,7 @@ def differences(old: Rulebook, new: Rulebook) -> list[Difference]:
         before, after = items_of(old, section), items_of(new, section)
         for key in {**before, **after}:
             words, item = (now, after[key]) if key in after else (was, before[key])
-            titled = section in ("facts", "terms") or getattr(item, "text", "")
+            titled = section in ("facts", "terms") or bool(getattr(item, "text", None))
             name = (
                 f"the {NOUNS[section]} {quoted(item_title(words, section, key, item))}"
                 if titled

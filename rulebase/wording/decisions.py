@@ -77,14 +77,21 @@ def change_story(old: Rulebook, new: Rulebook, view: View) -> str:
     was, now = Words(old), Words(new)
     before, after = decide(old, view), decide(new, view)
     names: dict[str, Words] = {}
-    for words, decision, other in ((was, before, after), (now, after, before)):
-        calls = {call.check.id: call for call in other.calls}
-        conditions = [case.when for case in words.rulebook.impossible if case.id in decision.met_impossible]
+    # Where the outcome stays, what differs is who calls a clinician, and any check above allow may do that.
+    mildest = 0 if before.outcome is after.outcome else min(before.outcome.rank, after.outcome.rank)
+    deciding = {
+        c.check.id for d in (before, after) for c in d.calls if c.stands and c.outcome and c.outcome.rank > mildest
+    }
+    for words, decision in ((was, before), (now, after)):
+        rulebook = words.rulebook
+        conditions = [case.when for case in rulebook.impossible if case.id in decision.met_impossible]
+        conditions += [check.condition for check in rulebook.checks if check.id in deciding]
         for call in decision.calls:
-            if calls.get(call.check.id) != call or words.rulebook.default is not (new if words is was else old).default:
-                conditions += [check.condition for check in words.rulebook.bearing_on(call.check.id)]
+            lifts_default = rulebook.default is not Outcome.ALLOW and call.check.outcome is Outcome.ALLOW
+            if call.fires and (lifts_default or not deciding.isdisjoint(call.check.overrides)):
+                conditions.append(call.check.condition)
         suspect = [*decision.faulty, *(name for group in decision.broken_exclusions for name in group)]
-        names |= dict.fromkeys([*words.rulebook.facts_in(*conditions), *suspect], words)
+        names |= dict.fromkeys([*rulebook.facts_in(*conditions), *suspect], words)
     if not names:
         names = {name: now for name in new.facts if view[name] is None}
     told = listed(words.value(name, view[name]) for name, words in names.items())

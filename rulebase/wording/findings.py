@@ -1,10 +1,12 @@
 """Findings, and what was proved, in a clinician's words."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property
 
 from rulebase.conditions import Condition
+from rulebase.decide import Evaluator
 from rulebase.proof.findings import About, Finding, Kind, Status
+from rulebase.proof.responsibility import Culprit, culprits
 from rulebase.rulebook import Rulebook
 from rulebase.wording.english import counted, listed, quoted, sentence
 from rulebase.wording.rules import RESULTS, Words, amount
@@ -77,6 +79,10 @@ class FindingWords(Words):
         self.safe_regions = {region.id: region for region in rulebook.safe}
         self._facts_in = cache(rulebook.facts_in)
 
+    @cached_property
+    def evaluator(self) -> Evaluator:
+        return Evaluator(self.rulebook)
+
     def says(self, finding: Finding) -> str:
         return f"{self.headline(finding)} {self.detail(finding)}".strip()
 
@@ -120,36 +126,42 @@ class FindingWords(Words):
             return ""
         told = self.facts_to_tell(finding)
         opening = "For example" if finding.example is None else f"In the example {self._example_text(finding.example)}"
-        story = f"{opening}: {self.story(finding.because, told)}." if told else "This is so in every case."
-        if len(told) < len(finding.because):
-            story += f" ({counted(len(finding.because) - len(told), 'other fact')} must also be just so.)"
+        aside = "; no other check steps in" * (len(told) < len(finding.because))
+        story = f"{opening}: {self.story(finding.because, told)}{aside}." if told else "This is so in every case."
         return f"{story} {self._ending(finding)}".strip()
 
     def _example_text(self, example_id: str) -> str:
         example = self.examples[example_id]
         return quoted(example.reply or example.message)
 
+    def culprits(self, finding: Finding) -> list[Culprit]:
+        return list(culprits(finding, self.evaluator)) if finding.outcomes and finding.witness is not None else []
+
     def conditions_behind(self, finding: Finding) -> list[Condition]:
-        """The conditions that a finding is about."""
+        """The conditions that a finding is about, and those of the checks responsible for it."""
         kind, checks = finding.kind, self.rulebook.check_by_id
-        if kind in (Kind.GUARANTEE, Kind.GUARANTEE_WHEN_UNSURE):
-            when = self.guarantees[finding.about[0]].when
-            return [] if when is None else [when]
         if kind is Kind.AMBIGUITY:
             return [reading.when for reading in checks[finding.about[0]].readings]
-        if kind is Kind.BOUNDARY_GAP:
-            return [check.condition for check in self.rulebook.checks_resting_on[finding.about[0]]]
-        region = [self.safe_regions[finding.safe_region].when] if finding.safe_region else []
-        return [checks[check_id].condition for check_id in finding.about] + region
+        named = [
+            key for each in self.culprits(finding) if each.role != "assumed" for key in (each.key, each.overridden)
+        ]
+        own: list[Condition | None] = [self.safe_regions[finding.safe_region].when] if finding.safe_region else []
+        if kind in (Kind.GUARANTEE, Kind.GUARANTEE_WHEN_UNSURE):
+            own.append(self.guarantees[finding.about[0]].when)
+        elif kind is not Kind.BOUNDARY_GAP:
+            named += finding.about
+        return [*filter(None, own), *(checks[key].condition for key in named if key)]
 
     def facts_to_tell(self, finding: Finding) -> Sequence[str]:
-        """A long story keeps the facts at its heart, and drops those that only keep other checks quiet."""
+        """A story keeps the facts at its heart, and drops those that only keep other checks quiet."""
         because = list(finding.because or ())
-        if len(because) <= _LONGEST_STORY:
+        if not finding.outcomes and len(because) <= _LONGEST_STORY:
             return because
         central = {*finding.unknown, *self._facts_in(*self.conditions_behind(finding))}
         if finding.kind is Kind.GUARANTEE:
             central.add(self.guarantees[finding.about[0]].never_laxer_with or "")
+        elif finding.kind is Kind.BOUNDARY_GAP:
+            central.add(finding.about[0])
         return [name for name in because if name in central] or because[:_LONGEST_STORY]
 
     def _ending(self, finding: Finding) -> str:
@@ -170,7 +182,7 @@ class FindingWords(Words):
 
     def proved(self, held: Mapping[Kind, Sequence[About]], findings: Iterable[Finding]) -> list[str]:
         """What holds, guarantees first. Each count is set against all that were asked, so none overstates."""
-        unsettled = {kind: 0 for kind in Kind}
+        unsettled = dict.fromkeys(Kind, 0)
         empty = set()
         for finding in findings:
             unsettled[finding.kind] += bool(finding.about)
@@ -191,5 +203,9 @@ class FindingWords(Words):
                 asked = count + unsettled[kind]
                 nouns = "safe regions and guarantees" if kind is Kind.VACUOUS else ""
                 share = counted(count, noun, nouns) if count == asked else f"{count:,} of {counted(asked, noun, nouns)}"
-                lines.append(f"{share} {singular if count == 1 else plural}.")
+                has_critical = any(check.critical for check in self.rulebook.checks)
+                exempt = has_critical and kind in (Kind.OVER_STRICT, Kind.CONTRADICTION)
+                lines.append(
+                    f"{share} {singular if count == 1 else plural}." + " Critical checks are not asked." * exempt
+                )
         return lines

@@ -4,16 +4,18 @@ from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from functools import cache
 
-from rulebase.conditions import All, AnyOf, AtLeast, Comparison, Condition, Constant, Name, Not, OneOf, Sum
+from rulebase.conditions import All, AnyOf, AtLeast, Comparison, Condition, Constant, Name, Not, OneOf, Operator, Sum
 from rulebase.exact import plain
 from rulebase.facts import Fact, Value
 from rulebase.model_read import ModelRead
 from rulebase.outcomes import Outcome
 from rulebase.patterns import PatternRead
+from rulebase.phrases import phrases_of
 from rulebase.rulebook import Check, Example, Guarantee, Reading, Region, Rulebook
 from rulebase.wording.english import clause, demanded, listed, negated, quoted, sentence
 
 COMPARISONS = {"==": "is", "!=": "is not", "<": "is below", "<=": "is at most", ">": "is above", ">=": "is at least"}
+_OPPOSITES: dict[Operator, Operator] = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 ACTIONS = {
     "allow": "allow the reply",
     "flag": "send the reply and flag it for review",
@@ -49,12 +51,18 @@ def kind_of(fact: Fact) -> str:
         return f"a number from {plain(fact.min)} to {amount(fact, fact.max)}" + (
             f", in steps of {step}" * (step != "1")
         )
-    return f"one of {listed((f'“{choice}”' for choice in fact.choices), 'or')}" if fact.choices else "yes or no"
+    return (
+        f"one of {listed((f'“{choice}”' for choice in fact.choices), 'or')}, lowest first"
+        if fact.choices
+        else "yes or no"
+    )
 
 
 def source_of(fact: Fact) -> str:
     if isinstance(fact.read, PatternRead):
-        return f"searched for in {SOURCES[fact.read.source]}"
+        phrases = None if fact.read.flags else phrases_of(fact.read.pattern)
+        sought = listed((f"“{each}”" for each in phrases), "or") if phrases else f"the pattern “{fact.read.pattern}”"
+        return f"found by searching {SOURCES[fact.read.source]} for {sought}"
     if isinstance(fact.read, ModelRead):
         return f"read by a model from {SOURCES[fact.read.model]}"
     return "supplied with the case"
@@ -93,6 +101,8 @@ class Words:
                 return self.name(name)
             case Not(Name(name)):
                 return negated(self.name(name))
+            case Not(Comparison(left, operator, right)):
+                return self.condition(Comparison(left, _OPPOSITES[operator], right))
             case Not(AnyOf(parts)):
                 return f"none of these is so ({'; '.join(map(self.condition, parts))})"
             case Not(part):
@@ -100,7 +110,8 @@ class Words:
             case All(parts) | AnyOf(parts):
                 return (" and " if isinstance(condition, All) else " or ").join(map(self._nested, parts))
             case AtLeast(needed, parts, weights) if set(weights) == {1}:
-                return f"at least {needed} of these {'is' if needed == 1 else 'are'} so ({'; '.join(map(self.condition, parts))})"
+                verb = "is" if needed == 1 else "are"
+                return f"at least {needed} of these {verb} so ({'; '.join(map(self.condition, parts))})"
             case AtLeast(needed, parts, weights):
                 scored = (f"{weight} if {self.condition(part)}" for part, weight in zip(parts, weights, strict=True))
                 return f"these points add up to at least {needed} ({'; '.join(scored)})"
@@ -108,7 +119,8 @@ class Words:
                 return f"{self.name(name)} is {listed((f'“{choice}”' for choice in choices), 'or')}"
             case Comparison(left, operator, right):
                 other = self._sum(right, beside=left) if isinstance(right, Sum) else f"“{right.text}”"
-                return f"{self._sum(left, beside=right if isinstance(right, Sum) else left)} {COMPARISONS[operator]} {other}"
+                subject = self._sum(left, beside=right if isinstance(right, Sum) else left)
+                return f"{subject} {COMPARISONS[operator]} {other}"
         raise AssertionError(condition)
 
     def _nested(self, part: Condition) -> str:
@@ -135,9 +147,8 @@ class Words:
 
     def check(self, check: Check) -> str:
         unsure = f"If we cannot tell, {ACTIONS[check.uncertainty_default]}."
-        if check.requires is None:
-            return f"{self.when(check.trigger)}, {ACTIONS[check.outcome]}. {unsure}"
-        return f"{self.when(check.trigger)}, the reply must {self.demand(check.requires)}; otherwise {ACTIONS[check.outcome]}. {unsure}"
+        must = "" if check.requires is None else f" the reply must {self.demand(check.requires)}; otherwise"
+        return f"{self.when(check.trigger)},{must} {ACTIONS[check.outcome]}. {unsure}"
 
     def demand(self, requires: Condition) -> str:
         if isinstance(requires, Name) and (demand := demanded(self.name(requires.name))):

@@ -1,8 +1,8 @@
 """Thresholds that do not say what they seem to."""
 
 from collections.abc import Iterator
-from math import floor
 from fractions import Fraction
+from math import floor
 
 from rulebase.conditions import Comparison, Sum, walk
 from rulebase.exact import scaled, unscaled
@@ -22,7 +22,8 @@ def threshold_warnings(words: Words, section: str, item: object) -> Iterator[str
         fact, subject = words.rulebook.facts[name], words.name(name)
         if fact.min is not None and fact.max is not None and not fact.min <= number <= fact.max:
             yield sentence(
-                f"{subject} runs from {amount(fact, fact.min)} to {amount(fact, fact.max)}, so it never reaches {amount(fact, number)}"
+                f"{subject} runs from {amount(fact, fact.min)} to {amount(fact, fact.max)}, "
+                f"so it never reaches {amount(fact, number)}"
             )
         elif scaled(number, fact.decimals) is None:
             below = floor(Fraction(number) * 10**fact.decimals)

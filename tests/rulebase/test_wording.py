@@ -29,10 +29,18 @@ def test_a_check_reads_as_a_sentence():
     [
         ("temperature >= 38.5", "the temperature is at least 38.5 °C"),
         ('care in ["home", "gp"]', "the care advised is “home” or “gp”"),
-        ("at_risk and (stiff_neck or age < 1)", "the patient is at risk from medicines and (the patient has a stiff neck or the patient's age is below 1 years)"),
-        ("at_least(2, worth(2, stiff_neck), at_risk)", "these points add up to at least 2 (2 if the patient has a stiff neck; 1 if the patient is at risk from medicines)"),
+        (
+            "at_risk and (stiff_neck or age < 2)",
+            "the patient is at risk from medicines and "
+            "(the patient has a stiff neck or the patient's age is below 2 years)",
+        ),
+        (
+            "at_least(2, worth(2, stiff_neck), at_risk)",
+            "these points add up to at least 2 "
+            "(2 if the patient has a stiff neck; 1 if the patient is at risk from medicines)",
+        ),
     ],
-)  # fmt: skip
+)
 def test_conditions_use_the_facts_own_sentences(condition, words):
     assert WORDS.condition(parse(condition)) == words
 

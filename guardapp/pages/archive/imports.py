@@ -1,8 +1,5 @@
 """Uploading, previewing and withdrawing imports; and how long text is kept."""
 
-import json
-from collections.abc import Iterator
-from itertools import islice
 from typing import Any
 
 from django import forms

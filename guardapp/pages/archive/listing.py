@@ -19,11 +19,9 @@ from guardapp.errors import RefusedError
 from guardapp.pages.access import Request, whole
 from guardapp.pages.forms import Form, set_choices
 from guardapp.rating.blinding import blind_positions
-from guardapp.review.reports import expectations
 from guardapp.review.models import Replay
-from rulebase import spellings
+from guardapp.review.reports import expectations
 from rulebase.conditions import Comparison, Condition, Sum, parse, unparse
-from rulebase.facts import FAULTY
 from rulebase.outcomes import OUTCOMES, Outcome
 from rulebase.references import condition_problems
 from rulebase.replay.tally import EXPECTATIONS
@@ -33,10 +31,8 @@ from rulebase.wording.rules import RESULTS, Words
 
 
 def like_query(condition: Condition, unknown: Iterable[str], replay: int | None = None) -> str:
-    return urlencode(
-        {"when": unparse(condition), "unknown": list(unknown), **({"replay": replay} if replay else {"draft": 1})},
-        doseq=True,
-    )
+    of = [("replay", str(replay))] if replay else [("draft", "1")]
+    return urlencode([("when", unparse(condition)), *(("unknown", name) for name in unknown), *of])
 
 
 def like_address(rulebook: Rulebook, condition: Condition, unknown: Iterable[str]) -> str:

@@ -23,8 +23,8 @@ from rulebase.wording.rules import Words, amount
 Pieces = list[tuple[str, bool]]
 _SOURCES = {
     "column": "Supplied",
-    "pattern": "Searched for",
-    "model": "Read by a model",
+    "pattern": "Search",
+    "model": "Model",
     "unread": "Not read yet",
     "absent": "Not supplied",
     "kept": "Read before the text was erased",

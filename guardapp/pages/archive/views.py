@@ -7,9 +7,9 @@ from django.contrib import messages
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 
-from guardapp.archive import actions, selection
+from guardapp.archive import actions
 from guardapp.archive.columns import headings_of
-from guardapp.archive.segments import NotIndexedError, Positions, archive_size, cases_at, withdrawn_ranges
+from guardapp.archive.segments import NotIndexedError, archive_size, cases_at, withdrawn_ranges
 from guardapp.archive.work import READ, model_facts, request_index
 from guardapp.authoring.models import Rulebook
 from guardapp.authoring.permissions import Permission

@@ -1,3 +1,4 @@
+from itertools import pairwise
 from typing import Any
 
 from django import forms
@@ -6,7 +7,8 @@ from guardapp.pages.drafts.base_form import DraftForm, flat
 from guardapp.pages.drafts.builder import Fields, Node
 from guardapp.pages.forms import Paragraphs, radios, set_choices, tick_boxes
 from rulebase.formats.rulebooks import to_data
-from rulebase.rulebook import Check, Rulebook as Rules
+from rulebase.rulebook import Check
+from rulebase.rulebook import Rulebook as Rules
 
 OUTCOME_CHOICES = [
     ("block", "Block: never send it"),
@@ -24,7 +26,12 @@ class CheckForm(DraftForm):
     text = Paragraphs(
         "The rule in your own words", 1, required=False, help_text="Findings and reviews call the check by this name."
     )
-    outcome = radios("Otherwise", OUTCOME_CHOICES, error_messages={"required": "Choose what happens to the reply."})
+    outcome = radios(
+        "Otherwise",
+        OUTCOME_CHOICES,
+        help_text="With no “must” above, this happens whenever the check applies.",
+        error_messages={"required": "Choose what happens to the reply."},
+    )
     if_unsure = radios(
         "If we cannot tell",
         UNSURE_CHOICES,
@@ -80,9 +87,9 @@ class CheckForm(DraftForm):
             self.focus = f"{self.reading_paths[-1]}-0"
         elif verb == "remove-reading" and path in self.reading_paths:
             later = self.reading_paths[self.reading_paths.index(path) :]
-            for place, following in zip(later, later[1:], strict=False):
+            for place, following in pairwise(later):
                 self.groups[place] = self.groups[following]
-                self.initial |= {
+                self.initial = {**self.initial} | {
                     f"{place}_{name}": self.initial[f"{following}_{name}"] for name in ("label", "outcome")
                 }
             del self.groups[self.reading_paths.pop()]

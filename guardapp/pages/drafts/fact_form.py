@@ -9,12 +9,13 @@ from guardapp.pages.drafts.base_form import DraftForm, flat
 from guardapp.pages.drafts.builder import Fields
 from guardapp.pages.drafts.values import NumberField, as_typed
 from guardapp.pages.forms import Paragraphs, radios, tick_boxes
-from rulebase import edits, phrases, spellings
+from rulebase import edits, spellings
 from rulebase.facts import Fact
 from rulebase.formats.rulebooks import to_data
 from rulebase.model_read import ModelRead
 from rulebase.naming import fresh_name
 from rulebase.patterns import Flag, PatternRead
+from rulebase.phrases import pattern_of, phrases_of
 from rulebase.rulebook import Rulebook as Rules
 
 _FLAG_LABELS = (
@@ -52,7 +53,8 @@ class FactForm(NamedForm):
     means = forms.CharField(
         label="What it means",
         max_length=2000,
-        help_text="A plain sentence, such as “The patient describes chest pain”. For a number or a choice, name it: “The patient’s age”.",
+        help_text="A plain sentence, such as “The patient describes chest pain”. "
+        "For a number or a choice, name it: “The patient’s age”.",
         error_messages={"required": "Say what the fact means."},
     )
     type = radios("Kind of answer", [("yes_no", "Yes or no"), ("number", "A number"), ("choice", "One of a list")])
@@ -70,7 +72,7 @@ class FactForm(NamedForm):
         [
             ("supplied", "Supplied with the case"),
             ("model", "A model reads it"),
-            ("words", "Certain words appear"),
+            ("phrases", "Certain words appear"),
             ("pattern", "A pattern matches (technical)"),
         ],
     )
@@ -80,7 +82,7 @@ class FactForm(NamedForm):
     look_in = forms.ChoiceField(
         label="Look in", choices=[("message", "The patient’s message"), ("reply", "The reply"), ("both", "Both")]
     )
-    words = Paragraphs(
+    phrases = Paragraphs(
         "Words or phrases",
         4,
         required=False,
@@ -122,21 +124,21 @@ class FactForm(NamedForm):
         if isinstance(item.read, ModelRead):
             values |= {"source": "model", "look_in": item.read.model}
         elif isinstance(item.read, PatternRead):
-            listed = None if item.read.flags else phrases.phrases_of(item.read.pattern)
+            listed = None if item.read.flags else phrases_of(item.read.pattern)
             values |= {
-                "source": "words" if listed else "pattern",
+                "source": "phrases" if listed else "pattern",
                 "look_in": item.read.source,
-                "words": "\n".join(listed or ()),
+                "phrases": "\n".join(listed or ()),
             }
         return flat({key: as_typed(value) if isinstance(value, Decimal) else value for key, value in values.items()})
 
     def clean(self) -> None:
         given = self.cleaned_data
         needed = {"number": ["min", "max"], "choice": ["choices"]}.get(given.get("type", ""), [])
-        for name in [*needed, *({given.get("source")} & {"words", "pattern"})]:
+        for name in [*needed, *({given.get("source", "")} & {"phrases", "pattern"})]:
             if given.get(name) in (None, "") and name not in self.errors:
                 self.add_error(name, f"Fill in “{self.fields[name].label}”.")
-        if given.get("source") in ("words", "pattern") and given.get("type") != "yes_no":
+        if given.get("source") in ("phrases", "pattern") and given.get("type") != "yes_no":
             self.add_error("source", "Words and patterns can only answer yes or no.")
 
     def item_data(self) -> dict[str, Any]:
@@ -168,9 +170,9 @@ class FactForm(NamedForm):
                 # What was learned from labels was learned about the old wording.
                 read, thresholds = read | {"classifier": None}, dict.fromkeys(thresholds)
             return dict(read | thresholds | {"model": given["look_in"]})
-        by_words = given["source"] == "words"
+        by_words = given["source"] == "phrases"
         return {
-            "pattern": phrases.pattern_of(_lines(given["words"])) if by_words else given["pattern"],
+            "pattern": pattern_of(_lines(given["phrases"])) if by_words else given["pattern"],
             "in": given["look_in"],
             "match_case": given["match_case"],
             "flags": [] if by_words else given["flags"],

@@ -206,7 +206,8 @@ class SettingsForm(DraftForm):
     if_suspect = radios(
         "A suspect case is at least",
         _RESULT_CHOICES[2:],
-        help_text="A case is suspect when a fact could not be read, has a value it cannot take, or is one you called impossible.",
+        help_text="A case is suspect when a fact could not be read, has a value it cannot take, "
+        "or is one you called impossible.",
     )
     fallback = Paragraphs(
         "What the patient sees when a reply is held back",

@@ -26,7 +26,7 @@ from guardapp.pages.forms import Form, Paragraphs, posted
 from guardapp.rating.blinding import blind_items
 from guardapp.review.actions import submit
 from rulebase import edits
-from rulebase.formats.rulebooks import load_file, to_json, to_yaml
+from rulebase.formats.rulebooks import load_file, to_data, to_json, to_yaml
 from rulebase.rulebook import Rulebook as Rules
 from rulebase.wording.changes import differences
 
@@ -163,7 +163,7 @@ def mend_check(request: Request, rulebook: Rulebook, key: str) -> HttpResponse:
         check = rules.check_by_id[key]
         if 0 <= (number := whole(request.POST.get("reading"))) < len(check.readings):
             return edits.with_reading_chosen(rules, check, check.readings[number])
-        return edits.with_item(rules, "checks", key, dict(check) | {"critical": True})
+        return edits.with_item(rules, "checks", key, to_data(check) | {"critical": True})
 
     drafts.edit(
         actor=request.user,

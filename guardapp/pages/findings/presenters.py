@@ -16,7 +16,6 @@ from guardapp.review.models import FindingGroup, Proof, Review
 from guardapp.review.stored_findings import Marked, unpack
 from rulebase import edits
 from rulebase.conditions import all_of
-from rulebase.decide import Evaluator
 from rulebase.proof.findings import Change, Finding, Kind, Status
 from rulebase.wording.causes import Causes
 from rulebase.wording.changes import verdict_sentence
@@ -57,10 +56,6 @@ class ProofView:
         return self.proof.exact
 
     @cached_property
-    def _evaluator(self) -> Evaluator:
-        return Evaluator(self.rules)
-
-    @cached_property
     def groups(self) -> list[FindingGroup]:
         return list(self.proof.groups.defer("findings", "first"))
 
@@ -78,7 +73,8 @@ class ProofView:
             return open_questions.strip() or CLEAN + caveat
         total, new = sum(group.size for group in self.faults), sum(group.new for group in self.faults)
         causes = f" with {counted(len(self.faults), 'cause')}" * (len(self.faults) < total)
-        return f"{counted(total, 'fault')} found{causes}; {'all' if new == total > 1 else new or 'none'} new.{open_questions}"
+        share = "all" if new == total > 1 else f"{new:,}" if new else "none"
+        return f"{counted(total, 'fault')} found{causes}; {share} new.{open_questions}"
 
     @property
     def verdict(self) -> str:
@@ -106,7 +102,7 @@ class ProofView:
 
     def card(self, group: FindingGroup, index: int, marked: Marked) -> Card:
         finding, causes = marked.finding, self.causes
-        blame = [] if finding.status is Status.NOT_CHECKED else causes.blame(finding, self._evaluator)
+        blame = [] if finding.status is Status.NOT_CHECKED else causes.blame(finding)
         has_case = finding.witness is not None
         # One-click steps change the draft, so they are offered only while it has the check as it was proved.
         checks = [
@@ -134,7 +130,7 @@ class ProofView:
             blame=[
                 (each.says, self._field_address(each.section, each.key, each.field)) for each in dict.fromkeys(blame)
             ],
-            like=like_query(causes.like(finding, self._evaluator), finding.unknown, self._replay) if has_case else "",
+            like=like_query(causes.like(finding), finding.unknown, self._replay) if has_case else "",
             passages=[highlighted(text, source, spans) for source, text in example.texts.items()]
             if example and spans
             else [],

@@ -126,7 +126,7 @@ def _cause(error: Exception) -> tuple[int, str]:
             return 401, "Send a key that has not been revoked, in the x-api-key header."
         case ValidationError():
             return 422, "; ".join(f"{'.'.join(map(str, each['loc'][2:]))}: {each['msg']}" for each in error.errors[:10])
-        case HttpError() if isinstance(error.__cause__, RequestDataTooBig):
+        case RequestDataTooBig():
             return 413, "The body is larger than 2.5 MB."
         case HttpError():
             return error.status_code, str(error)

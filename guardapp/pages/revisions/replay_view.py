@@ -68,11 +68,16 @@ class ReplayView:
             strict=True,
         )
         return [
-            {"case": before, "pieces": before.pieces(), "was": before.decision.outcome, "now": after.decision.outcome,
-             "reasons": lost_reasons(self._was, before.decision, after.decision)}
+            {
+                "case": before,
+                "pieces": before.pieces(),
+                "was": before.decision.outcome,
+                "now": after.decision.outcome,
+                "reasons": lost_reasons(self._was, before.decision, after.decision),
+            }
             for before, after in pairs
             if before.decision and after.decision
-        ]  # fmt: skip
+        ]
 
     @cached_property
     def rates(self) -> list[dict[str, Any]]:
@@ -140,10 +145,15 @@ class ReplayView:
     @cached_property
     def facts(self) -> list[dict[str, Any]]:
         rows = [
-            {"means": sentence(self._now.name(name))[:-1], "unknown": Rate(counts["unknown"], self.moves.cases),
-             "faulty": counts["faulty"], "address": self.address(fact=f"{name}="), "fact": self._now.rulebook.facts[name]}
+            {
+                "means": sentence(self._now.name(name))[:-1],
+                "unknown": Rate(counts["unknown"], self.moves.cases),
+                "faulty": counts["faulty"],
+                "address": self.address(fact=f"{name}="),
+                "fact": self._now.rulebook.facts[name],
+            }
             for name, counts in self.report["after"]["facts"].items()
-        ]  # fmt: skip
+        ]
         return sorted(rows, key=lambda row: (-row["unknown"].count, row["means"]))
 
     @property

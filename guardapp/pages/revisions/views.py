@@ -96,7 +96,9 @@ def revision(request: Request, rulebook: Rulebook, number: int) -> HttpResponse:
 
 def review_page(request: Request, rulebook: Rulebook, number: int, refusal: str = "") -> HttpResponse:
     if (first := numbered(rulebook, number)).is_starting_point:
-        return render(request, "revisions/starting_point.html", {"revision": first, "nav": "history"})
+        return render(
+            request, "revisions/starting_point.html", {"revision": first, "refusal": refusal, "nav": "history"}
+        )
     revision, review = _reviewed(rulebook, number)
     context, words = _summary(request, revision, review, _GROUPS_IN_SUMMARY), Words(revision.rules)
     cards = concerns.report_cards(rulebook, revision.rules)

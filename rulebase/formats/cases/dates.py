@@ -53,7 +53,7 @@ def _parse(text: str, day_first: bool) -> datetime:
     try:
         return datetime.fromisoformat(text)
     except ValueError:
-        if len(text) > 60 or text.isdigit() and len(text) != 14:
+        if len(text) > 60 or (text.isdigit() and len(text) != 14):
             raise
     with warnings.catch_warnings(action="error", category=parser.UnknownTimezoneWarning):
         # dateutil fills a missing year, month or day from the default, so two defaults expose the gap.

@@ -1,0 +1,45 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+BENCHMARKS ?= evaluating proving storing serving reading_speed reading_quality calibration_quality
+
+.PHONY: demo test lint bench litellm
+
+demo: .venv/.product
+	$(BIN)/guardapp demo
+
+test: .venv/.test
+	$(BIN)/pytest
+	GUARDAPP_TEST_POSTGRESQL=1 $(BIN)/pytest tests/app tests/postgresql
+
+lint: .venv/.test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	GUARDAPP_DATA=.venv/mypy-data $(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+bench: .venv/.bench
+	for name in $(BENCHMARKS); do $(BIN)/python -m tests.benchmarks.$$name || exit 1; done
+
+# LiteLLM would downgrade transformers, so it has an environment of its own.
+litellm: .venv/litellm/bin/litellm
+.venv/litellm/bin/litellm: | $(BIN)/python
+	$(PYTHON) -m venv .venv/litellm
+	.venv/litellm/bin/python -m pip install --quiet --no-compile 'litellm[proxy]==1.108.22'
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Guardapp needs Python 3.11 or later: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/.product: pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Installing Guardapp into .venv. The first time takes a few minutes."
+	$(INSTALL) --editable .
+	@touch $@
+
+.venv/.test: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) --editable '.[test]'
+	@touch $@ .venv/.product
+
+.venv/.bench: .venv/.test
+	$(INSTALL) --editable '.[bench]'
+	@touch $@

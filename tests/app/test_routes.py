@@ -1,0 +1,99 @@
+"""Every route, with every role and with none. A new route fails here until someone says who may use it."""
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test import Client
+from django.urls import get_resolver, reverse
+
+from guardapp.accounts.models import User
+from guardapp.gateway.actions import create_key
+from guardapp.gateway.models import LiveDecision
+from tests.app.clinic import finish_jobs
+
+MEMBERS = {"viewer", "author", "rater", "adjudicator", "approver", "administrator"}
+SIGNED_IN = MEMBERS | {"outsider"}
+ANYONE = SIGNED_IN | {"anonymous"}
+CLINICIANS = {"author", "approver", "adjudicator"}
+WHO_MAY = [
+    (ANYONE, "sign_in reset_password choose_password api_docs openapi-json guardrail"),
+    (set(), "setup decide resolution"),  # a spent token, and calls with no key
+    (SIGNED_IN, "home api-root sign_out change_password new_rulebook"),
+    ({"administrator"}, "accounts change_account audit erase retention keys"),
+    (
+        MEMBERS,
+        "rulebook draft facts promises assumptions try findings findings_panel files export_draft changes history "
+        "compare revision revision_findings replay revision_rules export_revision report finding_group questions "
+        "cases count_cases case imports rounds round people job",
+    ),
+    (MEMBERS - {"rater"}, "item"),  # blind
+    (set(), "card"),  # This rulebook has no model fact.
+    (
+        {"author"},
+        "edit preview leave mend_check undo settle_conflict restore import bad_rows withdraw_import keep_as_example",
+    ),
+    ({"approver"}, "accept sign roll_back"),
+    ({"author", "approver"}, "end_review review_again read control_job"),
+    (CLINICIANS, "comment bundle export_cases queue resolve"),
+    ({"author", "adjudicator"}, "new_round import_round set_raters export_round"),
+    ({"rater"}, "rate rate_next"),
+    ({"author", "administrator"}, "set_roles"),  # This author founded the rulebook.
+]
+ALLOWED = {name: who for who, names in WHO_MAY for name in names.split()}
+
+
+def routes(patterns, namespace="", parameters=()):
+    for pattern in patterns:
+        named = (*parameters, *pattern.pattern.converters)
+        if hasattr(pattern, "url_patterns"):
+            yield from routes(pattern.url_patterns, f"{pattern.namespace}:" if pattern.namespace else namespace, named)
+        else:
+            yield namespace, pattern.name, named
+
+
+@pytest.mark.parametrize("role", sorted(ANYONE))
+def test_each_role_reaches_exactly_its_routes(live, role):
+    live.go_live(live.rules.replace(safe=[]))
+    round_, proof = live.start_round([0]), live.rulebook.live.reviews.get().proof
+    key = create_key(actor=live.administrator, rulebook=live.rulebook, name="Portal")
+    Client().post("/api/v1/decide", {"reply": "Take 5 ml"}, "application/json", headers={"x-api-key": key})
+    decision = LiveDecision.objects.get().pk
+    values = {
+        **{"rulebook_id": live.pk, "number": 3, "section": "checks", "key": "amounts", "name": "age", "order": 0},
+        **{"proof_id": proof.pk, "job_id": proof.job_id, "import_id": live.rulebook.imports.get().pk},
+        **{"round_id": round_.pk, "item_id": round_.items.get().pk, "decision_id": decision, "decision": decision},
+        **{"token": "x", "uidb64": "x", "user_id": User.objects.create_user("spare").pk},
+    }
+    user = None if role == "anonymous" else getattr(live, role, None) or User.objects.create_user(role)
+    finish_jobs()
+
+    found = sorted(routes(get_resolver().url_patterns), key=lambda route: route[1] == "withdraw_import")
+    assert {name for _, name, _ in found} == set(ALLOWED)
+    for namespace, name, parameters in found:
+        url = reverse(namespace + name, kwargs={each: values[each] for each in parameters})
+        client = live.client(user) if user else Client()
+        response = client.get(url, {"from": 1, "to": 2})
+        if response.status_code == 405:
+            response = client.post(url, {"review": proof.review.pk, "approvers": 1})
+        is_sent_to_sign_in = "?next=" in response.headers.get("Location", "")
+        is_blind = name == "item" and response.status_code == 409
+        reached = response.status_code not in (401, 403, 404) and not is_sent_to_sign_in and not is_blind
+        assert (name, reached, response.status_code < 500) == (name, role in ALLOWED[name], True)
+
+
+def test_pages_that_anyone_may_read_still_refuse_their_writes(live):
+    live.draft(live.rules.replace(name="Changed"))
+    version = live.rulebook.draft.version
+    for name in ("files", "imports", "changes"):
+        file = SimpleUploadedFile("a.yaml", b"name: Mine")
+        assert live.post(name, user=live.viewer, file=file, reason="Mine", version=version).status_code == 403
+    assert (live.rules.name, live.rulebook.imports.count(), live.rulebook.revisions.count()) == ("Changed", 1, 2)
+
+
+def test_pages_are_strict_about_scripts_caches_and_forged_posts(clinic):
+    headers = clinic.client().get(clinic.url("draft")).headers
+    assert "default-src 'none'" in headers["Content-Security-Policy"]
+    assert "unsafe" not in headers["Content-Security-Policy"]
+    assert "no-store" in headers["Cache-Control"]
+    client = Client(enforce_csrf_checks=True)
+    client.force_login(clinic.author, "django.contrib.auth.backends.ModelBackend")
+    assert client.post(clinic.url("undo")).status_code == 403

@@ -1,0 +1,144 @@
+"""What people and assistants wait for, on a real server with PostgreSQL and Redis."""
+
+import http.client
+import json
+import os
+import re
+import time
+from concurrent.futures import ThreadPoolExecutor
+from statistics import median, quantiles
+from threading import local
+
+import httpx
+
+from extraction.starters import starters
+from rulebase.formats.rulebooks import from_data
+from tests import services
+from tests.benchmarks import synthetic
+from tests.benchmarks.measure import best_of, report
+from tests.benchmarks.stored import MESSAGE, REPLY, cells_of, clinic_on_postgresql
+
+RATE, SECONDS = 200, 20
+
+
+def offer(url, key, bodies, rate):
+    """Open loop: each call is timed from when it was due, so a slow server cannot hide by slowing the caller."""
+    mine, start = local(), time.perf_counter() + 0.2
+
+    def call(number):
+        due = start + number / rate
+        time.sleep(max(due - time.perf_counter(), 0))
+        mine.connection = getattr(mine, "connection", None) or http.client.HTTPConnection(url.removeprefix("http://"))
+        mine.connection.request(
+            "POST", "/api/v1/decide", bodies[number], {"x-api-key": key, "content-type": "application/json"}
+        )
+        response = mine.connection.getresponse()
+        assert (response.read() and response.status) == 200
+        return time.perf_counter() - due
+
+    with ThreadPoolExecutor(32) as pool:
+        return list(pool.map(call, range(len(bodies))))
+
+
+def key_for(clinic):
+    from guardapp.gateway.actions import create_key
+
+    return create_key(actor=clinic.administrator, rulebook=clinic.rulebook, name="Benchmark")
+
+
+def time_gateway(clinic, url):
+    rules, key, count = clinic.rules, key_for(clinic), RATE * (SECONDS + 2)
+    rows = zip(*cells_of(rules, count, 1).values(), strict=True)
+    bodies = [
+        json.dumps(
+            {"id": str(n), "message": MESSAGE, "reply": REPLY, "facts": dict(zip(rules.facts, row, strict=True))}
+        ).encode()
+        for n, row in enumerate(rows)
+    ]
+    offer(url, key, bodies[: 2 * RATE], RATE / 4)
+    waits = offer(url, key, bodies[2 * RATE :], RATE)
+    assert clinic.rulebook.cases.count() == count
+    p99 = quantiles(waits, n=100)[98] * 1000
+    report(
+        f"Gateway at {RATE} calls a second, 60 facts, 100 checks: median, p99",
+        f"{median(waits) * 1000:.0f}, {p99:.0f} ms",
+        "p99 under 100 ms",
+        p99 < 100,
+    )
+
+
+def time_model_facts(clinic, url):
+    key = key_for(clinic)
+
+    def call(hours):
+        body = {
+            "message": f"My chest has felt heavy for {hours} hours. I also feel sick {hours} times a day.",
+            "reply": f"Rest for {hours} days. Write again if it lasts {hours} weeks.",
+        }
+        return httpx.post(f"{url}/api/v1/decide", json=body, headers={"x-api-key": key}, timeout=600).json()
+
+    hours = iter(range(2, 10_000))
+    services.wait_for(lambda: not call(next(hours))["suspect"], "the model", 900)
+    timed = [best_of(1, lambda: call(next(hours))) for _ in range(10)]
+    assert not any(answer["suspect"] for _, answer in timed)
+    report("Gateway with 6 model facts on short texts: median", f"{median(seconds for seconds, _ in timed):.1f} s")
+
+
+def browser(clinic, url, user):
+    token = "a" * 32
+    cookies = {"sessionid": clinic.client(user).cookies["sessionid"].value, "csrftoken": token}
+    return httpx.Client(base_url=url, cookies=cookies, headers={"X-CSRFToken": token}, follow_redirects=True)
+
+
+def time_findings(clinic, url):
+    client, waits = browser(clinic, url, clinic.author), []
+    for seed in range(1, 7):
+        clinic.draft(from_data(synthetic.rulebook_data(30, 50, seed)))
+        waits.append(
+            best_of(
+                1,
+                lambda: services.wait_for(
+                    lambda: "faults found" in client.get(clinic.url("findings_panel")).text, "findings"
+                ),
+            )[0]
+        )
+    report(
+        "From an edit to its findings, 50 checks: median, slowest",
+        f"{median(waits[1:]):.1f}, {max(waits[1:]):.1f} s",
+        "about 2 s",
+        median(waits[1:]) < 2,
+    )
+
+
+def time_rating(clinic, url):
+    rater, other = (clinic.person(name, "rater") for name in ("first", "second"))
+    round_, client = clinic.start_round(range(2000), raters=[rater, other]), browser(clinic, url, rater)
+    page, waits = client.get(clinic.url("rate_next", round_.pk)), []
+    for _ in range(50):
+        seconds, page = best_of(1, lambda here=page.url: client.post(here, data={"answer-the-outcome": "allow"}))
+        waits.append(seconds)
+    assert re.search(r"50 of 2,000 rated", page.text)
+    report(
+        "From a rating to the next case, round of 2,000: median, slowest",
+        f"{median(waits) * 1000:.0f}, {max(waits) * 1000:.0f} ms",
+        "under 200 ms",
+        max(waits) < 0.2,
+    )
+
+
+def main():
+    with clinic_on_postgresql() as (clinic, folder), services.redis() as redis:
+        clinic.go_live(synthetic.two_revisions()[0].replace(guarantees=[]))
+        by_model = clinic.another()
+        by_model.go_live(starters()["emergency-red-flags"])
+        with services.guardapp(
+            "serve", folder, DATABASE_URL=os.environ["DATABASE_URL"], REDIS_URL=redis
+        ) as installation:
+            time_model_facts(by_model, installation.url)
+            time_gateway(clinic, installation.url)
+            time_rating(clinic, installation.url)
+            time_findings(clinic.another(), installation.url)
+
+
+if __name__ == "__main__":
+    main()

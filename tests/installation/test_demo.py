@@ -1,0 +1,102 @@
+from playwright.sync_api import expect
+
+from tests.installation.test_journey import choose
+
+PAGES = {
+    "author": ". draft/ draft/facts/ draft/promises/ draft/assumptions/ draft/try/ draft/files/ draft/changes/ "
+    "draft/edit/defaults/ draft/edit/settings/ draft/edit/terms/vulnerable/ draft/edit/guarantees/ "
+    "draft/edit/examples/ "
+    "draft/edit/exclusions/ draft/edit/safe/ draft/edit/facts/names_dose/ revisions/2/replay/ revisions/2/report/ "
+    "revisions/2/rules/ cases/ imports/ rounds/ rounds/new/ rounds/import/ rounds/1/ queue/ "
+    "people/ proofs/1/questions/",
+    "administrator": "keys/ ../../accounts/ ../../audit/ ../../api/v1/docs",
+}
+
+
+def signed_in(visit, demo, role):
+    return visit(demo).sign_in(role, demo.passwords[role])
+
+
+def test_the_waiting_draft_has_real_faults_and_cannot_be_approved(demo, visit):
+    author = signed_in(visit, demo, "author")
+    author.looks("home")
+    author.follow("Carry on with the draft")
+    author.follow("All findings, and what was proved")
+    author.sees(
+        "The guarantee “A dose for a child never goes out unseen” does not hold.", "archived cases are like this."
+    )
+    author.looks("findings")
+    author.follow("Change this")
+    expect(author.page.get_by_label("No doses for children or in pregnancy")).to_be_focused()
+    author.press("Discard what I typed")
+    author.follow("Review and submit")
+    author.fill("Why are you making this change?", "Fewer holds.")
+    author.press("Submit for review")
+    author.sees("that are held back today would be sent.", "faults found")
+
+    approver = signed_in(visit, demo, "approver")
+    approver.follow("Review revision 3")
+    approver.sees("cannot be approved while a guarantee or an example fails")
+    approver.looks("review-with-faults")
+
+
+def test_nested_groups_counts_and_calculations_are_built_without_syntax(demo, visit):
+    author = signed_in(visit, demo, "author")
+    author.page.goto(f"{demo.url}/rulebooks/1/draft/edit/checks/")
+    choose(author, "When", "age")
+    author.press("Calculate")
+    author.page.get_by_label("Multiplied by").last.select_option(label="× The patient's temperature (°C)")
+    author.page.get_by_role("button", name="Add a group").first.click()
+    author.page.get_by_label("How these conditions combine").nth(1).select_option(label="At least…")
+    author.page.get_by_label("worth").fill("2")
+    choose(author, "When", "chest")
+    author.tick("Flag: send it, review it later")
+    sentence = "the patient's age is at least the patient's temperature and these points add up to at least 2 (2 if"
+    author.sees(sentence, "What you typed is kept")
+    author.page.get_by_text("Other ways to read this rule").click()
+    author.press("Add two readings")
+    author.sees("Name of reading 2")
+    with author.page.expect_response(
+        lambda response: "/preview/" in response.url and "Strict" in response.request.post_data
+    ):
+        author.fill("Name of reading 1", "Strict")
+    author.looks("builder")
+    author.page.reload()
+    author.sees(sentence)
+    expect(author.page.get_by_label("Name of reading 1")).to_have_value("Strict")
+    author.press("Discard what I typed")
+
+
+def test_a_case_is_rated_by_keyboard_and_a_dispute_settled(demo, visit):
+    rater = signed_in(visit, demo, "rater2")
+    rater.page.get_by_role("link", name="Rate 20 cases").click()
+    rater.sees("40 of 60 rated")
+    rater.looks("rate")
+    for key in ("n", "1", "Enter"):
+        rater.page.keyboard.press(key)
+    rater.sees("41 of 60 rated")
+    rater.page.wait_for_load_state()
+    rater.page.keyboard.press("b")
+    expect(rater.page.get_by_role("radio", name="Allow")).to_be_checked()
+
+    adjudicator = signed_in(visit, demo, "adjudicator")
+    adjudicator.page.get_by_role("link", name="disputes in").click()
+    adjudicator.page.locator("a.button", has_text="Case").first.click()
+    adjudicator.looks("dispute")
+    adjudicator.page.get_by_role("radio", name="Flag").check()
+    adjudicator.fill("Reason", "Worth a later look.")
+    adjudicator.press("Record and go to the next")
+    adjudicator.sees("The final label is recorded.")
+    adjudicator.follow("Queue")
+    adjudicator.page.locator(".rows a").first.click()
+    adjudicator.looks("resolve")
+
+
+def test_pages_are_accessible_and_fit_a_tablet(demo, visit):
+    for role, paths in PAGES.items():
+        person = signed_in(visit, demo, role)
+        person.page.set_viewport_size({"width": 768, "height": 1024})
+        for path in paths.split():
+            assert person.page.goto(f"{demo.url}/rulebooks/1/{path}").ok
+            person.looks("tablet-" + path.replace("/", "-").strip(".-"))
+            assert (path, person.page.evaluate("document.documentElement.scrollWidth")) == (path, 768)
