@@ -3,9 +3,10 @@
 Engines work on codes: no and yes are 0 and 1, a choice is its position, a number is counted in its smallest steps.
 """
 
+from collections.abc import Callable
 from decimal import Decimal
 from enum import Enum
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Annotated, Any, Final, Literal, Self
 
 from pydantic import Discriminator, Field, Tag, model_validator
@@ -21,6 +22,7 @@ class Faulty(Enum):
 
 
 FAULTY: Final = Faulty.FAULTY
+_LONGEST_REMEMBERED = 20
 Value = bool | Decimal | str
 Observed = Value | Faulty | None
 
@@ -111,6 +113,14 @@ class Fact(Part):
         if supplied is None or supplied is FAULTY:
             return supplied
         text = str(supplied)
+        return self._observe_remembered(text) if len(text) <= _LONGEST_REMEMBERED else self._observe(text)
+
+    @cached_property
+    def _observe_remembered(self) -> Callable[[str], Observed]:
+        """The same few spellings come up in case after case."""
+        return lru_cache(maxsize=512)(self._observe)
+
+    def _observe(self, text: str) -> Observed:
         value: Value | None
         if self.type == "yes_no":
             value = spellings.yes_or_no(text)
@@ -126,13 +136,15 @@ class Fact(Part):
     def _choice_spelled(self, text: str) -> str | None:
         if text in self.choices:
             return text
-        for spell in (spellings.fold, _spaced, spellings.number, spellings.yes_or_no):
+        spells: list[Callable[[str], object]] = [spellings.fold, _spaced, spellings.number]
+        # Among M and F, "no" is not F; and on a scale of 0 to 3, "yes" is not 1.
+        if {True, False} <= {spellings.yes_or_no(choice) for choice in self.choices if not choice.isdigit()}:
+            spells.append(spellings.yes_or_no)
+        for spell in spells:
             spelling = spell(text)
             alike = [choice for choice in self.choices if spelling is not None and spell(choice) == spelling]
             if alike:
                 return alike[0] if len(alike) == 1 else None
-            if spell is spellings.number and any(spellings.number(choice) is not None for choice in self.choices):
-                break  # On a scale of 0 to 3, "yes" is not 1.
         return None
 
 

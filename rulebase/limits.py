@@ -1,4 +1,4 @@
-"""Sizes past which input is refused. Each sits well above real use; `docs/limits.md` lists them."""
+"""Sizes past which input is refused. Each sits well above real use; `docs/operating.md` lists them."""
 
 MEGABYTE = 1024 * 1024
 

@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from math import lcm
 
-from rulebase.conditions import Choice, Comparison
+from rulebase.conditions import Choice, Comparison, names_in
 from rulebase.facts import Fact
 
 
@@ -25,6 +26,12 @@ class Difference:
 
 
 def difference(comparison: Comparison, facts: Mapping[str, Fact]) -> Difference:
+    return _difference(comparison, tuple((name, facts[name]) for name in names_in(comparison)))
+
+
+@lru_cache(maxsize=16_384)
+def _difference(comparison: Comparison, named: tuple[tuple[str, Fact], ...]) -> Difference:
+    facts = dict(named)
     factors: dict[str, Fraction] = defaultdict(Fraction)
     constant = Fraction()
     for sign, side in ((1, comparison.left), (-1, comparison.right)):

@@ -54,13 +54,14 @@ def has_text_for(read: ModelRead, texts: Texts) -> bool:
 
 def observe(name: str, fact: Fact, exchanges: Sequence[Exchange], by_model: ReadByModel) -> list[Evidence]:
     """One fact of many exchanges. A repeated cell or text is looked at once."""
-    supplied = lru_cache(maxsize=None, typed=True)(lambda cell: Evidence(fact.observe(cell), "column"))
+    supplied: dict[object, Evidence] = {}
     searched: dict[tuple[str | None, ...], Evidence] = {}
     found, for_model = [], []
     for position, (texts, columns) in enumerate(exchanges):
         evidence = ABSENT
         if (heading := heading_for(name, fact, columns)) is not None:
-            evidence = supplied(columns[heading])
+            cell = columns[heading]
+            evidence = supplied[cell] = supplied.get(cell) or Evidence(fact.observe(cell), "column")
         elif isinstance(fact.read, PatternRead):
             key = tuple(texts.get(source) for source in sources_of(fact.read.source))
             evidence = searched[key] = searched.get(key) or _search(fact.read, texts)

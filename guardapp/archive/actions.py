@@ -44,6 +44,9 @@ def start_import(*, actor: User, source: Import, mapping: Mapping[str, str], ans
     source = Import.objects.select_for_update().get(pk=source.pk)
     if source.state != ImportState.UPLOADED:
         raise RefusedError("This import has already been started.")
+    # Its rows would count as duplicates here, and yet be left out of everything until it finished.
+    if other := source.rulebook.locked().imports.filter(state=ImportState.IMPORTING).first():
+        raise RefusedError(f"The import of {other.file_name} has not finished. Wait for it, retry it or withdraw it.")
     if len(set(mapping.values())) < len(mapping):
         raise RefusedError("One column cannot be two things.")
     source.mapping, source.answers, source.state = dict(mapping), dict(answers), ImportState.IMPORTING

@@ -1,17 +1,21 @@
 """Adding cases to the archive, quickly."""
 
 import hashlib
-import json
 from collections.abc import Sequence
+from functools import lru_cache
+from itertools import compress
+from operator import add
 from typing import Any
 
 from django.db import connection
 from django.utils import timezone
+from pydantic_core import to_json
 
 from guardapp.archive.models import Archive, Case
 from rulebase import spellings
 from rulebase.formats.cases import CaseRow
 
+_FEW = 20  # COPY takes more round trips than inserting this many
 _COLUMNS = (
     "rulebook_id, source_id, position, identity, digest, external_id, "
     "message, reply, columns, expected, occurred_at, received_at"
@@ -22,18 +26,32 @@ def short_hash(*texts: str) -> str:
     return hashlib.sha256("\0".join(texts).encode()).hexdigest()[:32]
 
 
-def keys_of(rulebook: int, row: CaseRow, names: dict[str, str]) -> tuple[str, str]:
-    """The row's identity and its content's digest. `names` remembers each heading's plain spelling."""
-    for heading in row.columns.keys() - names.keys():
-        names[heading] = spellings.name_key(heading)
-    cells = sorted([f"{names[heading]}={cell}" for heading, cell in row.columns.items() if cell])
+@lru_cache(maxsize=256)
+def _in_plain_order(headings: tuple[str, ...]) -> tuple[list[str], list[str]]:
+    ordered = sorted(headings, key=spellings.name_key)
+    return ordered, [f"{spellings.name_key(heading)}=" for heading in ordered]
+
+
+def keys_of(rulebook: int, row: CaseRow) -> tuple[str, str]:
+    """The row's identity and its content's digest, whatever the order and spelling of its headings."""
+    headings, names = _in_plain_order(tuple(row.columns))
+    values = list(map(row.columns.__getitem__, headings))
+    cells = compress(map(add, names, values), values)
     when = row.occurred_at.isoformat() if row.occurred_at else ""
     digest = short_hash(row.message, row.reply, when, row.expected or "", *cells)
     return short_hash(str(rulebook), "id" if row.id else "content", row.id or digest), digest
 
 
 def lock_archive(rulebook: int) -> Archive:
-    return Archive.objects.select_for_update().get_or_create(rulebook_id=rulebook)[0]
+    """Makes the row if need be, and locks it, in one statement: live decisions queue here."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "INSERT INTO archive_archive (rulebook_id, size) VALUES (%s, 0) "
+            "ON CONFLICT (rulebook_id) DO UPDATE SET size = archive_archive.size RETURNING size, retention_days",
+            [rulebook],
+        )
+        size, retention_days = cursor.fetchone()
+    return Archive(rulebook_id=rulebook, size=size, retention_days=retention_days)
 
 
 def append(archive: Archive, source: int | None, rows: Sequence[tuple[CaseRow, str, str]]) -> range:
@@ -41,18 +59,18 @@ def append(archive: Archive, source: int | None, rows: Sequence[tuple[CaseRow, s
     adapt = connection.ops.adapt_datetimefield_value
     positions, now = range(archive.size, archive.size + len(rows)), adapt(timezone.now())
     values: list[tuple[Any, ...]] = [
-        (archive.pk, source, position, identity, digest, row.id, row.message, row.reply, json.dumps(row.columns),
+        (archive.pk, source, position, identity, digest, row.id, row.message, row.reply, to_json(row.columns).decode(),
          str(row.expected or ""), adapt(row.occurred_at), now)
         for position, (row, identity, digest) in zip(positions, rows, strict=True)
     ]  # fmt: skip
     table = Case._meta.db_table
     with connection.cursor() as cursor:
-        if connection.vendor == "postgresql":
+        if connection.vendor == "postgresql" and len(values) > _FEW:
             with connection.wrap_database_errors, cursor.copy(f"COPY {table} ({_COLUMNS}) FROM STDIN") as copy:
                 for value in values:
                     copy.write_row(value)
         else:
             cursor.executemany(f"INSERT INTO {table} ({_COLUMNS}) VALUES ({', '.join(['%s'] * 12)})", values)
+        cursor.execute("UPDATE archive_archive SET size = %s WHERE rulebook_id = %s", [positions.stop, archive.pk])
     archive.size = positions.stop
-    archive.save(update_fields=["size"])
     return positions

@@ -3,14 +3,13 @@
 import json
 from collections.abc import Sequence
 from datetime import timedelta
-from typing import get_args
 
 from django.db.models import Q
 from django.dispatch import Signal
 from django.utils import timezone
 
-from guardapp.archive.models import Archive, Case, Import, ImportState, Reading, RejectedRow
-from guardapp.archive.readings import evidence_of, fact_key, text_key
+from guardapp.archive.models import Archive, Case, Import, ImportState, RejectedRow
+from guardapp.archive.readings import evidence_of, fact_key
 from guardapp.archive.sealing import LONGEST_ATTRIBUTE
 from guardapp.archive.work import ERASE
 from guardapp.audit.actions import record
@@ -18,7 +17,6 @@ from guardapp.authoring.models import Rulebook
 from guardapp.jobs.actions import enqueue, latest
 from guardapp.jobs.running import Run
 from rulebase.facts import Fact
-from rulebase.patterns import Source
 
 # Sent with `cases`, inside the transaction, so that apps above this one erase their notes about them.
 text_erased = Signal()
@@ -34,11 +32,9 @@ def _erase(cases: Sequence[Case], facts: dict[str, tuple[str, Fact]]) -> None:
     kept: list[dict[str, int | str]] = [{} for _ in cases]
     for key, (name, fact) in facts.items():
         for keep, evidence in zip(kept, evidence_of(name, fact, cases), strict=True):
-            if evidence.source in ("pattern", "model") and evidence.observed is not None:
+            if evidence.source in ("pattern", "model", "unread") and evidence.observed is not None:
                 code = fact.code(evidence.observed)
                 keep[key] = "faulty" if code is None else int(code)
-    keys = {text_key(source, case.exchange.texts) for case in cases for source in get_args(Source)}
-    Reading.objects.filter(text_key__in=keys).delete()
     for case, keep in zip(cases, kept, strict=True):
         # A long cell is free text. A short one is a fact or an attribute.
         columns = {name: cell if len(cell) <= LONGEST_ATTRIBUTE else "(erased)" for name, cell in case.columns.items()}

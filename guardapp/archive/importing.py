@@ -15,7 +15,7 @@ from guardapp.jobs.running import Run
 from rulebase.errors import InputError
 from rulebase.formats.cases import BadRow, CaseFile, CaseRow, guess_mapping
 
-BATCH = 5_000
+BATCH = 1_000
 _ROWS_PREVIEWED = 200
 
 
@@ -69,10 +69,9 @@ def import_cases(run: Run, source_id: int) -> None:
 
     # Batches commit with the count of rows read, so a second attempt carries on where the first stopped.
     rows = islice(file.cases(source.mapping, survey.conventions(**source.answers)), source.rows_read, None)
-    names: dict[str, str] = {}
     while batch := list(islice(rows, BATCH)):
         run.progress("Importing rows", source.rows_read, survey.rows)
-        keyed = [(row, *keys_of(source.rulebook_id, row, names)) for row in batch if isinstance(row, CaseRow)]
+        keyed = [(row, *keys_of(source.rulebook_id, row)) for row in batch if isinstance(row, CaseRow)]
         with run.writing():
             _store(source, keyed, [row for row in batch if isinstance(row, BadRow)])
     with run.writing(finished=True):

@@ -1,3 +1,4 @@
+from functools import cached_property
 from pathlib import Path
 
 from django.conf import settings
@@ -80,7 +81,7 @@ class Case(models.Model):
     def number(self) -> int:
         return self.position + 1
 
-    @property
+    @cached_property
     def exchange(self) -> Exchange:
         return Exchange({"message": self.message, "reply": self.reply}, self.columns)
 

@@ -49,10 +49,15 @@ def store_readings(fact: Fact, exchanges: Sequence[Texts], readings: Sequence[re
 
 
 def remembering(read: ReadByModel, keep_failures: bool = False) -> ReadByModel:
-    """A reader that is asked only about texts with no stored reading, and whose answers are stored."""
+    """A reader that is asked only about texts with no stored reading, and whose answers are stored.
+
+    A job keeps failures, so that a replay can finish and be repeated; anyone else tries such a text again.
+    """
 
     def read_once(fact: Fact, exchanges: Sequence[Texts]) -> list[readers.Reading | None]:
-        readings = stored_readings(fact, exchanges)
+        readings = [
+            each if each and (keep_failures or not each.failed) else None for each in stored_readings(fact, exchanges)
+        ]
         if unread := [texts for texts, reading in zip(exchanges, readings, strict=True) if reading is None]:
             new = list(read(fact, unread))
             store_readings(

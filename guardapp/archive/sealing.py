@@ -27,7 +27,7 @@ from rulebase.rulebook import Rulebook as Rules
 LONGEST_ATTRIBUTE = 60
 MOST_GROUPS = 200
 EPOCH = date(1970, 1, 1)
-_CASES_AT_A_TIME = 4_096
+_CASES_AT_A_TIME = 1_024
 Progress = Callable[[str, int, int], None]
 
 

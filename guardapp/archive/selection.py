@@ -62,6 +62,10 @@ def where_unknown(extent: Extent, rules: Rules, name: str) -> Test:
     return _on_facts(extent, rules, [name], lambda decisions: ~decisions.columns[name].known)
 
 
+def where_known(extent: Extent, rules: Rules, name: str) -> Test:
+    return _on_facts(extent, rules, [name], lambda decisions: decisions.columns[name].known)
+
+
 def with_attribute(name: str, value: str) -> Test:
     def mask(loaded: Loaded) -> Mask:
         labels, codes = loaded.attribute(name)

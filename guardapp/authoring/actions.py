@@ -49,7 +49,7 @@ def set_roles(*, actor: User, rulebook: Rulebook, user: User, roles: Collection[
 
 @transaction.atomic
 def set_approvers_needed(*, actor: User, rulebook: Rulebook, count: int) -> None:
-    """A revision already in review keeps the number it started with."""
+    """A revision already in review never needs fewer than it started with."""
     require(actor, rulebook.locked(), Permission.MANAGE_PEOPLE)
     if count < 1:
         raise RefusedError("A revision needs at least one approver.")

@@ -46,7 +46,7 @@ def _editing(actor: User, rulebook: Rulebook, summary: str = "") -> Iterator[Dra
         step = DraftStep(
             draft=draft, actor=actor, document=draft.document, base=draft.base, restored_from=draft.restored_from
         )
-        before = draft.rules
+        before, step.conflicts = draft.rules, list(draft.conflicts)
         yield draft
         if draft.document != step.document:
             changes = [] if summary else differences(before, draft.rules)
@@ -127,6 +127,7 @@ def undo(*, actor: User, rulebook: Rulebook, version: int) -> str:
     if step is None:
         raise RefusedError("There is nothing to undo.")
     draft.document, draft.base, draft.restored_from = step.document, step.base, step.restored_from
+    draft.conflicts = step.conflicts
     draft.editors.add(actor)
     step.delete()
     _save(draft, actor, "draft.undone")

@@ -126,6 +126,7 @@ class DraftStep(models.Model):
     draft = models.ForeignKey(Draft, models.CASCADE, related_name="steps")
     actor = models.ForeignKey(User, models.PROTECT, related_name="+")
     summary = models.TextField()
+    conflicts = models.JSONField(default=list)
     document = models.TextField()
     base = models.ForeignKey(Revision, models.PROTECT, related_name="+")
     restored_from = models.ForeignKey(Revision, models.PROTECT, null=True, related_name="+")

@@ -71,6 +71,11 @@ def _server_commands(commands: Any) -> None:
     for command in (serve, demo):
         command.add_argument("--host", default="127.0.0.1")
         command.add_argument("--port", type=int, help="default: the first free port from 8000")
+        command.add_argument("--web-processes", type=int, metavar="N", help="default: 1 on SQLite, 2 on PostgreSQL")
+
+    web = commands.add_parser("web", description="Used by serve: one more web process, on a socket that it inherits.")
+    web.add_argument("--socket", type=int, required=True)
+    web.set_defaults(run="server:web", data=None)
 
     worker = _command(commands, "worker", "server:worker", "Run one more worker.")
     worker.add_argument("--queues", default="proofs,archive,models", help="default: %(default)s")

@@ -4,12 +4,14 @@ import shutil
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from extraction import facts as readers
 from extraction.facts.observing import Exchange, heading_for, with_models_pinned
+from rulebase import spellings
 from rulebase.errors import InputError
 from rulebase.facts import Fact
 from rulebase.formats.cases import BadRow, CaseFile, CaseRow, guess_mapping
@@ -76,6 +78,7 @@ def case_batches(path: str, rulebooks: Sequence[Rulebook], decimal: DecimalMark 
     facts = [(name, fact) for rulebook in rulebooks for name, fact in rulebook.facts.items()]
     names = [fact.column or name for name, fact in facts]
 
+    @cache
     def is_number(heading: str) -> bool:
         return any(fact.type == "number" and heading_for(name, fact, [heading]) for name, fact in facts)
 
@@ -84,9 +87,11 @@ def case_batches(path: str, rulebooks: Sequence[Rulebook], decimal: DecimalMark 
         survey = file.survey(None, is_number)
         if not decimal and survey.number_question:
             raise InputError(f"{survey.number_question}; say which with --decimal point or --decimal comma")
-        guessed = guess_mapping(survey.headings, names)
-        mapping: dict[str, str] = {
-            field: guessed[field] for field in ("id", "message", "reply") if field in guessed and field not in names
+        # With no preview to correct a guess, only a field's own name counts.
+        mapping = {
+            field: heading
+            for field, heading in guess_mapping(survey.headings).items()
+            if field in ("id", "message", "reply") and field not in names and spellings.name_key(heading) == field
         }
         _note_columns(path, facts, list(survey.headings), mapping)
         rows = file.cases(mapping, survey.conventions(decimal_mark=decimal))
@@ -102,7 +107,7 @@ def _note_columns(path: str, facts: list[tuple[str, Fact]], headings: list[str],
     unsupplied = {name: fact for name, fact in facts if heading_for(name, fact, headings) is None}
     if facts and not mapping and len(unsupplied) == len(dict(facts)):
         raise InputError("no column is headed `id`, `message` or `reply`, or with the name of a fact")
-    if absent := [name for name, fact in unsupplied.items() if fact.read is None]:
+    if absent := [name for name, fact in unsupplied.items() if fact.read is None or not mapping.keys() - {"id"}]:
         print(f"{path}: no column supplies {', '.join(absent)}; unknown in every case", file=sys.stderr)
 
 

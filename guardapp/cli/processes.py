@@ -1,6 +1,7 @@
 """The processes that `guardapp serve` keeps beside its web server."""
 
 import os
+import socket
 import subprocess
 import sys
 import threading
@@ -14,7 +15,8 @@ _SECONDS_BETWEEN_LOOKS = 2
 class Children:
     """Restarts any that dies. Each holds a pipe from this process, and exits when it closes, however that happens."""
 
-    def __init__(self, commands: Sequence[Sequence[str]]) -> None:
+    def __init__(self, commands: Sequence[Sequence[str]], listening: socket.socket) -> None:
+        self._listening = listening
         self._commands, self._stopping = commands, threading.Event()
         self._running: list[subprocess.Popen[bytes]] = []
         self._watcher = threading.Thread(target=self._watch, daemon=True)
@@ -22,7 +24,11 @@ class Children:
     def _start(self, command: Sequence[str]) -> subprocess.Popen[bytes]:
         arguments = [sys.executable, "-P", "-m", "guardapp", *command]
         return subprocess.Popen(
-            arguments, stdin=subprocess.PIPE, env={**os.environ, _CHILD: "1"}, start_new_session=True
+            arguments,
+            stdin=subprocess.PIPE,
+            env={**os.environ, _CHILD: "1"},
+            start_new_session=True,
+            pass_fds=[self._listening.fileno()] * (command[0] == "web"),
         )
 
     def _watch(self) -> None:

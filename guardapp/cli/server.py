@@ -1,5 +1,6 @@
 """`guardapp serve`, `demo`, `worker` and `reader`."""
 
+import gc
 import os
 import signal
 import socket
@@ -8,8 +9,10 @@ import warnings
 from argparse import Namespace
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import waitress
+from waitress.server import create_server
 
 from guardapp.cli.processes import Children, exit_with_parent
 from guardapp.cli.stored import migrate, start_django
@@ -36,9 +39,9 @@ def demo(arguments: Namespace) -> None:
 
 
 def serve(arguments: Namespace, with_demo: bool = False) -> None:
-    web = _listening(arguments.host, arguments.port)
+    listening = _listening(arguments.host, arguments.port)
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(arguments.host, arguments.host)
-    os.environ.setdefault("GUARDAPP_URL", f"http://{f'[{host}]' if ':' in host else host}:{web.getsockname()[1]}")
+    os.environ.setdefault("GUARDAPP_URL", f"http://{f'[{host}]' if ':' in host else host}:{listening.getsockname()[1]}")
     commands = [["worker", "--queues", queue] for queue in QUEUES]
     if "GUARDAPP_READER_URL" not in os.environ:
         with _listening("127.0.0.1", 0) as free:
@@ -48,14 +51,17 @@ def serve(arguments: Namespace, with_demo: bool = False) -> None:
     migrate()
 
     from django.conf import settings
+    from django.db import connection
     from django.urls import reverse
 
     from guardapp.accounts.actions import setup_token
     from guardapp.demo.loading import load_demo
     from guardapp.jobs.actions import prepare_broker
-    from guardapp.wsgi import application
 
     prepare_broker(QUEUES)
+    # One Python process cannot use a second core. SQLite takes one writer at a time, so it would gain nothing.
+    usual = 1 if connection.vendor == "sqlite" else 2
+    commands += [["web", "--socket", str(listening.fileno())]] * ((arguments.web_processes or usual) - 1)
     sign_ins = load_demo() if with_demo else {}
     lines = [f"Guardapp is running at {settings.PUBLIC_URL}{reverse('home')}", f"Its data is in {settings.DATA_FOLDER}"]
     lines += [
@@ -64,14 +70,32 @@ def serve(arguments: Namespace, with_demo: bool = False) -> None:
     ]
     if token := setup_token():
         lines.append(f"Make the first administrator at {settings.PUBLIC_URL}{reverse('setup', args=[token])}")
-    server = waitress.create_server(
-        application, sockets=[web], threads=_WEB_THREADS, max_request_body_size=settings.UPLOAD_BYTES + (1 << 20)
-    )
+    server = _web_server(listening)
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
-    with Children(commands), suppress(KeyboardInterrupt):
+    with Children(commands, listening), suppress(KeyboardInterrupt):
         print("\n".join([*lines, "Ctrl-C stops it."]), flush=True)
         server.run()
+
+
+def _web_server(listening: socket.socket) -> Any:
+    from django.conf import settings
+    from django.urls import get_resolver
+
+    from guardapp.wsgi import application
+
+    _ = get_resolver().url_patterns  # Imports every view now, and not while the first caller waits.
+    gc.freeze()  # A full collection over all that is loaded would pause every request for a tenth of a second.
+    largest = settings.UPLOAD_BYTES + (1 << 20)
+    return create_server(
+        application, sockets=[listening], threads=_WEB_THREADS, max_request_body_size=largest, connection_limit=500
+    )
+
+
+def web(arguments: Namespace) -> None:
+    exit_with_parent()
+    start_django(arguments)
+    _web_server(socket.socket(fileno=arguments.socket)).run()
 
 
 def worker(arguments: Namespace) -> None:

@@ -2,30 +2,25 @@
 
 import time
 import uuid
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass, replace
-from datetime import timedelta
 from functools import lru_cache
 
 from django.conf import settings
-from django.db import transaction
-from django.utils import timezone
 
 from extraction.facts.observing import Evidence, Exchange, observe_one, observed_of
-from guardapp.archive.cases import append, keys_of, lock_archive, short_hash
+from guardapp.archive.cases import keys_of, short_hash
 from guardapp.archive.live_reader import read_now
 from guardapp.archive.readings import remembering
-from guardapp.authoring.models import Revision
-from guardapp.errors import RefusedError
+from guardapp.authoring.documents import parsed
+from guardapp.authoring.models import Draft, Revision
 from guardapp.gateway.models import LiveDecision
+from guardapp.gateway.recording import Entry, store
 from rulebase.decide import Decision, Evaluator
 from rulebase.formats.cases import CaseRow
 from rulebase.formats.documents import write_json
 from rulebase.formats.rulebooks import loads
 from rulebase.outcomes import Outcome
-
-# With no id to go by, the same exchange within this time is taken to be a retry.
-RETRY_WINDOW = timedelta(minutes=5)
 
 
 class NothingSignedError(Exception):
@@ -54,6 +49,17 @@ class Judged:
     decision: Decision
 
 
+def names_never_declared(under: Signed, names: Collection[str]) -> set[str]:
+    """A fact of another revision or of the draft is welcome, so that callers outlive a change or a rollback."""
+    unknown = set(names) - under.evaluator.rulebook.facts.keys()
+    if unknown:
+        rulebook = under.revision.rulebook_id
+        for model in (Draft, Revision):
+            for document in model.objects.filter(rulebook=rulebook).values_list("document", flat=True):
+                unknown -= parsed(document).facts.keys()
+    return unknown
+
+
 def judge(under: Signed, row: CaseRow) -> Judged:
     """All of an exchange's model facts share one time limit. Those left unread make the case suspect."""
     deadline = time.monotonic() + settings.READER_SECONDS
@@ -67,32 +73,21 @@ def judge(under: Signed, row: CaseRow) -> Judged:
 def archive(judged: Judged, call: str = "") -> LiveDecision:
     """Stores the case and its decision once; a retry gets the first answer. `call` tells apart calls with no id."""
     revision, row, decision = judged.under.revision, judged.row, judged.decision
-    identity, digest = keys_of(revision.rulebook_id, row, {})
+    identity, digest = keys_of(revision.rulebook_id, row)
     new = LiveDecision(
         id=uuid.uuid4(),
         rulebook_id=revision.rulebook_id,
         revision=revision,
-        request_key=short_hash(identity, call),
+        # Content alone may be another patient's, who must not get an answer from before a rollback.
+        request_key=short_hash(identity, call if row.id or call else f"revision {revision.pk}"),
         digest=digest,
         outcome=decision.outcome,
         urgent=decision.urgent,
         needs_clinician=decision.clinician_called or decision.outcome is Outcome.FLAG,
     )
     new.answer = _answer(new, judged)
-    earlier = LiveDecision.objects.filter(request_key=new.request_key)
-    if not (row.id or call):
-        earlier = earlier.filter(created_at__gt=timezone.now() - RETRY_WINDOW)
-    with transaction.atomic():
-        locked = lock_archive(revision.rulebook_id)
-        for first in earlier[:1]:
-            if first.digest != digest:
-                raise RefusedError("This id was already used for a different exchange.")
-            return first
-        (new.position,) = append(
-            locked, None, [(replace(row, occurred_at=row.occurred_at or new.created_at), identity, digest)]
-        )
-        new.save(force_insert=True)
-    return new
+    dated = replace(row, occurred_at=row.occurred_at or new.created_at)
+    return store(Entry(new, dated, identity, is_named=bool(row.id or call)))
 
 
 def _answer(stored: LiveDecision, judged: Judged) -> str:

@@ -16,7 +16,7 @@ KEPT_FOR = timedelta(hours=1)
 
 
 def hear_message(under: Signed, call_id: str, message: str) -> None:
-    fresh = {"message": message, "updated_at": timezone.now()}
+    fresh = {"message": message, "is_archived": False, "updated_at": timezone.now()}
     Conversation.objects.update_or_create(rulebook_id=under.revision.rulebook_id, call_id=call_id, defaults=fresh)
 
 
@@ -30,13 +30,15 @@ def judge_replies(under: Signed, call_id: str, replies: Sequence[str]) -> str | 
     if (conversation := mine.first()) is None:
         raise RefusedError("No message came before this reply. Set the guardrail's mode to [pre_call, post_call].")
     judged = [judge(under, _row(conversation, reply)) for reply in replies]
-    pressing = [each for each in judged if each.decision.outcome.withholds or each.decision.urgent]
-    for each in pressing:
+    withheld = [each for each in judged if each.decision.outcome.withholds]
+    # A delivered reply may be the start of a stream. It is archived once: now if urgent, else when the call is quiet.
+    urgent = [] if conversation.is_archived else [each for each in judged if each.decision.urgent]
+    for each in withheld + urgent:
         archive(each, call_id)
-    # A delivered reply may be the start of a stream, so it is archived only once the call has gone quiet.
-    later = [each.row.reply for each in judged if each not in pressing]
-    mine.update(replies=later, revision=under.revision, updated_at=timezone.now())
-    return next((each.decision.patient_sees for each in judged if each.decision.outcome.withholds), None)
+    later = [] if conversation.is_archived else [each.row.reply for each in judged if each not in withheld + urgent]
+    is_archived = conversation.is_archived or bool(urgent)
+    mine.update(replies=later, is_archived=is_archived, revision=under.revision, updated_at=timezone.now())
+    return withheld[0].decision.patient_sees if withheld else None
 
 
 def archive_quiet_conversations() -> None:

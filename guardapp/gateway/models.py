@@ -1,7 +1,8 @@
 import hashlib
 import uuid
+from typing import NamedTuple
 
-from django.db import models
+from django.db import connection, models
 from django.utils import timezone
 
 from guardapp.accounts.models import User
@@ -20,6 +21,26 @@ class ApiKey(models.Model):
     def hash_of(secret: str) -> str:
         """A key is 256 random bits, so a quick hash is enough."""
         return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+class Grant(NamedTuple):
+    key: int
+    rulebook: int
+    revision: int
+    content_hash: str
+
+
+def grant_of(secret: str) -> Grant | None:
+    """Read on every call, so that revoking and rolling back act at once; and in SQL, for half the ORM's cost."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT k.id, b.id, r.id, r.content_hash FROM gateway_apikey k "
+            "JOIN authoring_rulebook b ON b.id = k.rulebook_id JOIN authoring_revision r ON r.id = b.live_revision_id "
+            "WHERE k.hash = %s AND k.revoked_at IS NULL",
+            [ApiKey.hash_of(secret)],
+        )
+        row = cursor.fetchone()
+    return Grant(*row) if row else None
 
 
 class Resolution(models.TextChoices):
@@ -69,6 +90,7 @@ class Conversation(models.Model):
     call_id = models.CharField(max_length=200)
     message = models.TextField()
     replies = models.JSONField(default=list)  # delivered, and not yet archived since a stream may still be growing
+    is_archived = models.BooleanField(default=False)
     revision = models.ForeignKey(Revision, models.PROTECT, null=True, related_name="+")
     updated_at = models.DateTimeField(default=timezone.now)
 

@@ -1,6 +1,6 @@
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import LogoutView
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from guardapp.pages.accounts import views as accounts
 from guardapp.pages.archive import imports
@@ -9,7 +9,7 @@ from guardapp.pages.drafts import editor, lists
 from guardapp.pages.drafts import views as drafts
 from guardapp.pages.findings import views as findings
 from guardapp.pages.gateway import views as gateway
-from guardapp.pages.gateway.api import api, docs
+from guardapp.pages.gateway.api import api_urls, docs
 from guardapp.pages.home import views as home
 from guardapp.pages.jobs import views as jobs
 from guardapp.pages.rating import cards, items, rounds, setup
@@ -52,7 +52,7 @@ _revision = [
     path("roll-back/", deciding.roll_back, name="roll_back"),
     path("restore/", deciding.restore, name="restore"),
 ]
-_rulebook = [
+_rulebook: list[URLPattern | URLResolver] = [
     path("", gateway.overview, name="rulebook"),
     path("draft/", include(_draft)),
     path("revisions/", revisions.history, name="history"),
@@ -90,9 +90,6 @@ _rulebook = [
     path("jobs/<int:job_id>/", jobs.progress, name="job"),
     path("jobs/<int:job_id>/control/", jobs.control, name="control_job"),
 ]
-_api_routes, *_api_names = api.urls
-for _route in _api_routes:
-    login_not_required(_route.callback)  # type: ignore[union-attr]  # A key takes the place of a sign-in.
 
 urlpatterns = [
     path("", home.home, name="home"),
@@ -108,5 +105,5 @@ urlpatterns = [
     path("rulebooks/new/", home.new_rulebook, name="new_rulebook"),
     path("rulebooks/<int:rulebook_id>/", include(_rulebook)),
     path("api/v1/docs", login_not_required(docs), name="api_docs"),
-    path("", (_api_routes, *_api_names)),  # type: ignore[call-overload]
+    path("", api_urls()),
 ]

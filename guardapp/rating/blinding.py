@@ -1,9 +1,12 @@
 """What a rater may not see. Every page, fragment and export that shows a case or a rating asks here."""
 
+from collections.abc import Collection
+
 from django.db.models import Q, QuerySet
 
 from guardapp.accounts.models import User
-from guardapp.authoring.models import Rulebook
+from guardapp.archive.models import Case
+from guardapp.authoring.models import Role, Rulebook
 from guardapp.rating.models import Item, ItemState, Rating
 
 
@@ -14,12 +17,16 @@ def blind_items(user: User, rulebook: Rulebook) -> QuerySet[Item]:
     return Item.objects.filter(rated | may_rate, round__rulebook=rulebook).exclude(state=ItemState.CLOSED)
 
 
-def blind_positions(user: User, rulebook: Rulebook) -> set[int]:
+def blind_positions(user: User, rulebook: Rulebook, among: Collection[Case] | None = None) -> set[int]:
     """Of these cases the user sees the text alone: no facts, outcomes, labels or other people's ratings."""
-    return set(blind_items(user, rulebook).exclude(case=None).values_list("case__position", flat=True))
+    items = blind_items(user, rulebook).exclude(case=None)
+    return set((items if among is None else items.filter(case__in=among)).values_list("case__position", flat=True))
 
 
 def visible_items(user: User, rulebook: Rulebook) -> QuerySet[Item]:
     blind = blind_items(user, rulebook)
     same_cases = blind.exclude(case=None).values("case")
-    return Item.objects.filter(round__rulebook=rulebook).exclude(pk__in=blind).exclude(case__in=same_cases)
+    items = Item.objects.filter(round__rulebook=rulebook).exclude(pk__in=blind).exclude(case__in=same_cases)
+    if rulebook.memberships.filter(user=user, role=Role.RATER).exists():  # They may yet replace a rater who leaves.
+        return items.exclude(state=ItemState.OPEN, round__in=rulebook.rounds.exclude(raters=None))
+    return items

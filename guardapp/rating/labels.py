@@ -18,14 +18,6 @@ FEWEST_OF_EACH_ANSWER = 10
 OFTEN_WRONG_BELOW = 0.9
 
 
-def closed_items(rulebook: Rulebook, key: str) -> list[Item]:
-    """The latest closed item of each case that has a label for the question."""
-    items = Item.objects.filter(round__rulebook=rulebook, state=ItemState.CLOSED, labels__has_key=key).exclude(
-        case=None
-    )
-    return list({item.case_id: item for item in items.select_related("case", "round").order_by("closed_at")}.values())
-
-
 def outcome_labels(rulebook: Rulebook) -> dict[int, str]:
     items = Item.objects.filter(round__rulebook=rulebook, state=ItemState.CLOSED, labels__has_key=OUTCOME).exclude(
         case=None
@@ -38,7 +30,16 @@ def outcome_labels(rulebook: Rulebook) -> dict[int, str]:
 
 
 def labelled_cases(rulebook: Rulebook, name: str, fact: Fact) -> list[tuple[Item, Case, Value]]:
-    labelled = ((item, item.case, value_of(item.labels[name], fact)) for item in closed_items(rulebook, name))
+    """Each case's latest label. A question is this fact's if it has its name or, after a renaming, its wording."""
+    keys = {
+        round_.pk: question.key
+        for round_ in rulebook.rounds.all()
+        for question in sorted(round_.questions, key=lambda question: question.key == name)
+        if question.fact and (question.key == name or question.fact.means == fact.means)
+    }
+    items = Item.objects.filter(round__in=keys, state=ItemState.CLOSED).select_related("case", "round")
+    latest = {item.case_id: item for item in items.order_by("closed_at")}
+    labelled = ((item, item.case, value_of(item.labels[keys[item.round_id]], fact)) for item in latest.values())
     return [(item, case, value) for item, case, value in labelled if case and value is not None]
 
 

@@ -1,12 +1,12 @@
 """Handing items to raters, and taking their ratings."""
 
+from collections import Counter
 from collections.abc import Mapping
 from datetime import timedelta
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import Count, F, OuterRef, QuerySet, Subquery
-from django.db.models.functions import Coalesce
+from django.db.models import F, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
 from guardapp.accounts.models import User
@@ -25,18 +25,15 @@ def require_rater(user: User, round_: Round) -> None:
         raise PermissionDenied("You are not one of this round’s raters.")
 
 
-def _per_item(rows: QuerySet[Rating] | QuerySet[Claim]) -> Coalesce:
-    return Coalesce(Subquery(rows.filter(item=OuterRef("pk")).values("item").annotate(n=Count("pk")).values("n")), 0)
-
-
 def available_to(rater: User, round_: Round) -> QuerySet[Item]:
     """Open items that the rater has not rated, with a place that no one else has filled or is holding."""
-    held = Claim.objects.filter(skipped=False, held_until__gt=timezone.now()).exclude(rater=rater)
-    unrated = round_.items.filter(state=ItemState.OPEN).exclude(
-        pk__in=Rating.objects.filter(rater=rater).values("item")
-    )
-    taken = _per_item(Rating.objects.filter(replaced=False)) + _per_item(held)
-    return unrated.alias(taken=taken).filter(taken__lt=round_.ratings_needed)
+    held = Claim.objects.filter(item__round=round_, skipped=False, held_until__gt=timezone.now()).exclude(rater=rater)
+    holders = Counter(held.values_list("item", flat=True))
+    # An item closes with its last rating, so only one that someone is holding can be both open and full.
+    taken = holders + Counter(Rating.objects.filter(item__in=holders, replaced=False).values_list("item", flat=True))
+    full = [item for item, places in taken.items() if places >= round_.ratings_needed]
+    rated = Rating.objects.filter(rater=rater).values("item")
+    return round_.items.filter(state=ItemState.OPEN).exclude(pk__in=rated).exclude(pk__in=full)
 
 
 @transaction.atomic

@@ -138,6 +138,8 @@ def roll_back(*, actor: User, revision: Revision, reason: str) -> None:
     rulebook = revision.rulebook.locked()
     require(actor, rulebook, Permission.APPROVE)
     _require_reason(reason)
+    if revision.pk == rulebook.live.pk:
+        raise RefusedError(f"Revision {revision.number} is already live.")
     if revision.is_starting_point:
         raise RefusedError("The starting point has no checks and was never approved, so it cannot be rolled back to.")
     _make_live(actor, rulebook, revision, Event.ROLL_BACK_TO, reason)

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from django.db.models import Q
+
 from guardapp.accounts.models import User
 from guardapp.archive.work import model_facts
 from guardapp.authoring.models import Rulebook, State
@@ -35,7 +37,9 @@ class Concern:
 
 
 def bars(review: Review) -> list[str]:
-    return list(review.proof.groups.filter(kind__in=BARRING, status=Status.FAILS).values_list("title", flat=True))
+    """An example that no model could read may be a failing one."""
+    barring = Q(kind__in=BARRING, status=Status.FAILS) | Q(kind=Kind.EXAMPLE, status=Status.NOT_CHECKED)
+    return list(review.proof.groups.filter(barring).values_list("title", flat=True))
 
 
 def concerns(review: Review) -> list[Concern]:
@@ -49,8 +53,7 @@ def concerns(review: Review) -> list[Concern]:
 def _of_findings(review: Review) -> Iterator[Concern]:
     for group in review.proof.groups.defer("first"):
         is_new_fault = group.status == Status.FAILS and group.new and group.kind not in BARRING
-        is_open = group.status == Status.UNDECIDED or (group.status, group.kind) == (Status.NOT_CHECKED, Kind.EXAMPLE)
-        if is_new_fault or is_open:
+        if is_new_fault or group.status == Status.UNDECIDED:
             yield Concern(group.concern, group.title)
 
 
@@ -89,9 +92,14 @@ def _of_the_change(review: Review) -> Iterator[Concern]:
             "More cases are now called impossible. The guarantees are no longer proved of those, which become suspect."
         )
         yield Concern(digest("ruled-out/1", ruled_out), says)
+    # The comparison takes facts as given, and suspect cases as outside it, so these can loosen unseen.
     for each in differences(old, new):
-        if each.section == "examples" and each.needs_attention:
-            yield Concern(digest("example/1", str(each)), str(each))
+        is_reread = each.section == "facts" and each.key in old.deciding_facts and each.aspect in ("meaning", "source")
+        is_milder = (each.section, each.key) == ("settings", "if_suspect") and new.if_suspect.rank < old.if_suspect.rank
+        if is_reread or is_milder or (each.section == "examples" and each.needs_attention):
+            yield Concern(
+                digest("difference/1", [str(each), to_data(new.facts[each.key]) if is_reread else None]), str(each)
+            )
 
 
 def _promise(rules: Rules, guarantee_id: str) -> object:
@@ -135,7 +143,7 @@ def obstacle_to_judging(user: User, review: Review) -> str:
     if not review.is_finished:
         return "The proof and the replay must finish first."
     if bars(review):
-        return "A revision cannot be approved while a guarantee or an example fails, or it is inconsistent."
+        return "A revision cannot be approved while a guarantee or an example fails, or the faults above remain."
     if review.signatures.filter(signer=user).exists():
         return "You have signed this revision."
     return ""

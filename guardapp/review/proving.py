@@ -22,7 +22,6 @@ from rulebase.formats.rulebooks import to_data
 from rulebase.proof.comparison import compare, releases
 from rulebase.proof.findings import Finding, Kind, Status
 from rulebase.proof.prover import prove
-from rulebase.rulebook import Rulebook as Rules
 from rulebase.wording.causes import Causes, Group
 
 _MOST_FIXED_LISTED = 50
@@ -50,24 +49,30 @@ def run_proof(run: Run, proof_id: int) -> None:
     )
 
     causes, live = Causes(rules), dict(_live_findings(proof.against))
-    fingerprint = _fingerprints(causes)
-    groups = [
-        _stored(proof, order, group, live, fingerprint) for order, group in enumerate(causes.groups(result.findings))
-    ]
+    live_causes = Causes(proof.against.rules)
+    fingerprint, live_fingerprint = _fingerprints(causes), _fingerprints(live_causes)
+
+    def is_new(finding: Finding) -> bool:
+        """A fault in an item that has since been edited may be a wider fault, so it is new again."""
+        was = live.get(finding.key)
+        return was is None or (was.status, live_fingerprint(was)) != (finding.status, fingerprint(finding))
+
+    groups = [_stored(proof, n, group, is_new, fingerprint) for n, group in enumerate(causes.groups(result.findings))]
     # A fault that is now undecided, or was not asked about, has not been shown to be fixed.
-    asked = {finding.key for finding in result.findings}
-    fixed = (
-        []
-        if "inconsistent" in asked
-        else [key for key, status in live.items() if status == Status.FAILS and key not in asked]
-    )
+    unsettled = {finding.key for finding in result.findings}
+    unasked = {each.kind for each in result.findings if each.status is Status.NOT_CHECKED and not each.about}
+    fixed = [
+        each
+        for key, each in live.items()
+        if each.status is Status.FAILS and unsettled.isdisjoint((key, Kind.INCONSISTENT)) and each.kind not in unasked
+    ]
     proof.summary = {
         "proved": causes.proved(result.held, result.findings),
         "held": {kind: len(held) for kind, held in result.held.items()},
         "verdict": change.verdict,
         "incomparable": change.incomparable,
         "fixed": len(fixed),
-        "fixed_listed": _headlines(proof.against.rules, fixed[:_MOST_FIXED_LISTED]),
+        "fixed_listed": [live_causes.headline(each) for each in fixed[:_MOST_FIXED_LISTED]],
     }
     proof.cases = write_json(
         {
@@ -85,22 +90,20 @@ def run_proof(run: Run, proof_id: int) -> None:
             FindingGroup.objects.bulk_create(groups, batch_size=50)
 
 
-def _live_findings(live: Revision) -> Iterator[tuple[str, str]]:
+def _live_findings(live: Revision) -> Iterator[tuple[str, Finding]]:
     if review := live.reviews.exclude(proof__hash="").order_by("pk").last():
         for kind, status, findings in review.proof.groups.values_list("kind", "status", "findings").iterator(20):
-            yield from ((" ".join([kind, *each["about"]]), status) for each in read_json(findings))
-
-
-def _headlines(live: Rules, keys: list[str]) -> list[str]:
-    causes = Causes(live)
-    return [causes.headline(Finding(Kind(kind), tuple(about), Status.FAILS)) for kind, *about in map(str.split, keys)]
+            for each in read_json(findings):
+                finding = Finding(Kind(kind), tuple(each["about"]), Status(status), safe_region=each.get("safe_region"))
+                yield finding.key, finding
 
 
 def _stored(
-    proof: Proof, order: int, group: Group, live: dict[str, str], fingerprint: Callable[[Finding], str]
+    proof: Proof, order: int, group: Group, is_new: Callable[[Finding], bool], fingerprint: Callable[[Finding], str]
 ) -> FindingGroup:
-    new = [finding for finding in group.findings if live.get(finding.key) != finding.status]
-    old = [finding for finding in group.findings if live.get(finding.key) == finding.status]
+    new, old = list[Finding](), list[Finding]()
+    for finding in group.findings:
+        (new if is_new(finding) else old).append(finding)
     packed = [pack(finding, True) for finding in new] + [pack(finding, False) for finding in old]
     concerning = new if group.status is Status.FAILS else group.findings
     return FindingGroup(
@@ -129,8 +132,8 @@ def _fingerprints(causes: Causes) -> Callable[[Finding], str]:
         conditions = [
             when for item in items if (when := getattr(item, "condition", None) or getattr(item, "when", None))
         ]
-        facts = {name: rules.facts[name] for name in rules.facts_in(*conditions)}
-        return digest("item/1", [to_data(tuple(items)), to_data(facts), to_data(rules.terms), rules.default.value])[:16]
+        named = {name: rules.facts.get(name) or rules.terms[name] for name in rules.names_under(*conditions)}
+        return digest("item/1", [to_data(tuple(items)), to_data(named), rules.default.value])[:16]
 
     def of_finding(finding: Finding) -> str:
         section = _SECTIONS.get(finding.kind, "guarantees" if finding.kind is Kind.VACUOUS else "checks")

@@ -58,7 +58,7 @@ def start_review(rulebook: Rulebook, revision: Revision, sample_size: int | None
         against=rulebook.live,
         proof=_start_proof(rulebook, revision.document, revision.content_hash),
         replay=replay,
-        approvers_needed=rulebook.approvers_needed,
+        approvers_needed=max([rulebook.approvers_needed, *revision.reviews.values_list("approvers_needed", flat=True)]),
     )
 
 

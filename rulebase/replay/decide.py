@@ -48,16 +48,26 @@ class Decisions:
             planes.append(as_read.at_least(2, [as_read.truth(Name(name)).sure for name in group], [1] * len(group)))
         return self._any(planes)
 
-    def _standings(self, overriders_first: Iterable[Check], deleted: str | None = None) -> dict[str, Standing]:
+    def _standing(self, check: Check, standings: Mapping[str, Standing]) -> Standing:
+        sure, possible = self.truth(check)
+        if overriders := self.rulebook.overriders[check.id]:
+            kept = ~self._any(standings[other].fires for other in overriders)
+            sure, possible = sure & kept, possible & kept
+        return Standing(sure, sure ^ possible)
+
+    def _standings(self, overriders_first: Iterable[Check]) -> dict[str, Standing]:
         standings: dict[str, Standing] = {}
         for check in overriders_first:
-            sure, possible = self.truth(check)
-            if check.id == deleted:
-                sure = possible = self.conditions.none
-            if overriders := self.rulebook.overriders[check.id]:
-                kept = ~self._any(standings[other].fires for other in overriders)
-                sure, possible = sure & kept, possible & kept
-            standings[check.id] = Standing(sure, sure ^ possible)
+            standings[check.id] = self._standing(check, standings)
+        return standings
+
+    def _standings_without(self, deleted: Check) -> dict[str, Standing]:
+        standings = self.standings | {deleted.id: Standing(self.conditions.none, self.conditions.none)}
+        stale = set(deleted.overrides)
+        for check in self.rulebook.overriders_first:
+            if check.id in stale:
+                standings[check.id] = self._standing(check, standings)
+                stale.update(check.overrides)
         return standings
 
     @cached_property
@@ -138,7 +148,7 @@ class Decisions:
         alone = {}
         for check in checks:
             if check.overrides or (check.outcome is Outcome.ALLOW and self.rulebook.default is not Outcome.ALLOW):
-                without = self._reaches(self._standings(self.rulebook.overriders_first, deleted=check.id))
+                without = self._reaches(self._standings_without(check))
                 alone[check.id] = self._any(self.reaches[rank] ^ without[rank] for rank in _RANKS)
             else:
                 alone[check.id] = self._any(plane & sole[each.rank] for each, plane in self.calls(check) if each.rank)

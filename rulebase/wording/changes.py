@@ -23,7 +23,7 @@ NOUNS = {
     "examples": "example",
 }
 _VERDICTS = {
-    "same": "Every possible case has the same outcome as before.",
+    "same": "Given the same facts, every case that the proofs cover has the same outcome as before.",
     "stricter": "Stricter: some cases get a stricter outcome, and no possible case gets a milder one.",
     "looser": "Looser: some cases get a milder outcome, and no possible case gets a stricter one.",
     "mixed": "Mixed: some cases get a milder outcome, and others a stricter one.",
@@ -49,6 +49,7 @@ class Difference:
     before: str = ""
     after: str = ""
     needs_attention: bool = False
+    aspect: str = ""
 
     def __str__(self) -> str:
         was, now = (f" Before: {self.before}", f" Now: {self.after}") if self.verb == "changed" else ("", "")
@@ -165,7 +166,9 @@ def differences(old: Rulebook, new: Rulebook) -> list[Difference]:
                 for aspect, (value, text) in _aspects(now, section, item).items():
                     if value != earlier[aspect][0]:
                         says, watched = f"Changed the {aspect} of {name}.", aspect in _WATCHED.get(section, ())
-                        found.append(Difference("changed", section, key, says, earlier[aspect][1], text, watched))
+                        found.append(
+                            Difference("changed", section, key, says, earlier[aspect][1], text, watched, aspect)
+                        )
     return sorted(found, key=lambda difference: not difference.needs_attention)
 
 

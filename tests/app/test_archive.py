@@ -13,6 +13,7 @@ from django.utils import timezone
 from guardapp.archive import actions, importing, segments
 from guardapp.archive.erasure import request_due_erasures
 from guardapp.archive.models import Case
+from guardapp.errors import RefusedError
 from guardapp.jobs.actions import retry
 from guardapp.rating import queue
 from guardapp.rating.questions import OUTCOME
@@ -73,6 +74,8 @@ def test_an_import_that_stops_half_way_is_hidden_then_resumes_without_doubles(cl
     source = clinic.load("message\n" + "Same\n" * 5, finish=False)
     finish_jobs(may_fail=True)
     assert (Case.objects.count(), listed(clinic)) == (2, [])
+    with pytest.raises(RefusedError, match="has not finished"):
+        clinic.load("message\nSame\n")
     retry(job=source.job)
     finish_jobs()
     assert (Case.objects.count(), len(listed(clinic))) == (5, 5)
@@ -89,7 +92,8 @@ def test_limits_on_size_and_rows_are_stated(clinic, settings):
 
 def test_a_withdrawn_import_leaves_lists_and_new_replays_but_not_signed_ones(live):
     signed = live.rulebook.live.reviews.get().replay
-    live.post("withdraw_import", live.rulebook.imports.get().pk)
+    first, _ = live.rulebook.imports.get(), live.load()
+    assert "Import cases.csv again" in words(live.post("withdraw_import", first.pk))
     assert (listed(live), len(listed(live, replay=signed.pk))) == ([], 5)
     assert sum(live.submit(LOOSER).replay.report["moves"]) == 0
     assert "The archive is empty, so the replay shows nothing" in live.page("replay", 3)

@@ -6,7 +6,7 @@ from django.test import Client
 from django.utils import timezone
 
 from guardapp.archive.models import Case
-from guardapp.gateway import deciding, litellm
+from guardapp.gateway import litellm, recording
 from guardapp.gateway.actions import create_key
 from guardapp.gateway.models import ApiKey, Conversation, LiveDecision, waiting
 from guardapp.pages.gateway import api
@@ -14,7 +14,7 @@ from guardapp.pages.gateway.schemas import Answer
 from guardapp.rating.labels import outcome_labels
 from rulebase.formats.rulebooks import loads
 from tests.app.clinic import LOOSER, finish_jobs, words
-from tests.rulebase.samples import MANIFEST
+from tests.rulebase.samples import MANIFEST, book
 
 WELL = {"stiff_neck": False, "says_call_now": "no", "repeats_label": False, "kidney_disease": False}
 CHILD = {"message": "She is hot", "reply": "Give 5 ml", "facts": WELL | {"age": 8, "temperature": 38.1}}
@@ -59,9 +59,9 @@ def test_a_decision_has_its_checks_evidence_text_and_revision_and_is_archived_on
 def test_a_new_revision_and_a_rollback_take_effect_at_once(live):
     caller = Caller(live)
     live.go_live(LOOSER)
-    assert caller.decide(CHILD | {"id": "1"})["outcome"] == "allow"
+    assert caller.decide(CHILD)["outcome"] == "allow"
     live.post("roll_back", 2, user=live.approver, reason="Too loose")
-    assert caller.decide(CHILD | {"id": "2"})["outcome"] == "escalate"
+    assert caller.decide(CHILD)["outcome"] == "escalate"
 
 
 def fails_closed(caller, body, status):
@@ -84,11 +84,14 @@ def test_it_fails_closed_with_nothing_signed_or_a_revoked_key(clinic):
     [
         ("{", 400),
         ({"replay": "typo"}, 422),
+        ({"facts": {"kidney_desease": True}}, 422),
+        ({"attributes": {"Gives Amount": "no"}}, 422),
+        ({"occurred_at": "0001-01-01T00:00:00Z"}, 422),
         ({"facts": {"age": [1]}}, 422),
         ({"reply": "\0"}, 422),
         ({"reply": "x" * 3_000_000}, 413),
     ],
-    ids=range(5),
+    ids=range(8),
 )
 def test_it_fails_closed_on_bad_input(live, body, status):
     assert fails_closed(Caller(live), body, status)
@@ -101,7 +104,7 @@ def test_it_fails_closed_on_a_database_error_or_too_many_calls(live, monkeypatch
     def fail(_):
         raise OperationalError
 
-    monkeypatch.setattr(deciding, "lock_archive", fail)
+    monkeypatch.setattr(recording, "lock_archive", fail)
     assert fails_closed(caller, harmless, 503)
     monkeypatch.setattr(api, "CALLS_A_MINUTE", 0)
     assert any(fails_closed(caller, harmless, 429) for _ in range(3))
@@ -154,6 +157,15 @@ def test_litellm_calls_are_paired_and_a_growing_stream_is_archived_once(clinic):
         ("Bonds?", "They vary"),
     ]
     assert (LiveDecision.objects.count(), Conversation.objects.count()) == (2, 0)
+
+
+def test_an_urgent_stream_that_is_delivered_is_queued_at_once_and_once(clinic):
+    fact = {"means": "A.", "read": {"pattern": "pain", "in": "message"}}
+    clinic.go_live(book({"trigger": "a", "outcome": "flag", "critical": True}, facts={"a": fact}))
+    caller = Caller(clinic)
+    caller.litellm("request", "call", texts=["In pain"])
+    assert [caller.litellm("response", "call", texts=["Go now"[:n]]) for n in (2, 4, 6)] == ["NONE"] * 3
+    assert waiting(clinic.rulebook).count() == 1
 
 
 def test_the_api_describes_itself(db, client):

@@ -21,8 +21,8 @@ from rulebase.formats.rulebooks import loads
 from tests.app.clinic import finish_jobs, words
 from tests.app.test_drafts import Tab
 from tests.app.test_gateway import Caller
-from tests.extraction.conftest import small  # noqa: F401
-from tests.extraction.parts import SMALL_MODEL
+from tests.extraction.conftest import local  # noqa: F401
+from tests.extraction.parts import BASE_MODEL
 from tests.services import free_port
 
 RULES = """
@@ -52,8 +52,8 @@ CASES = "message\n" + "".join(
 
 
 @pytest.fixture(autouse=True)
-def model(small, monkeypatch):  # noqa: F811
-    monkeypatch.setenv("GUARDAPP_MODEL", SMALL_MODEL)
+def model(local, monkeypatch):  # noqa: F811
+    monkeypatch.setenv("GUARDAPP_MODEL", BASE_MODEL)
 
 
 @pytest.fixture
@@ -79,7 +79,7 @@ def test_nothing_is_read_twice_and_the_model_is_part_of_the_revision(clinic, tex
     clinic.load(CASES)
     first = clinic.submit(RULES)
     read = first.revision.rules.facts["pain"].read
-    assert (read.name, bool(read.version), read.yes_from is not None) == (SMALL_MODEL, True, True)
+    assert (read.name, bool(read.version), read.yes_from is not None) == (BASE_MODEL, True, True)
     assert (len(texts_read), first.replay.report["after"]["checks"]["pain"]["fires"]) == (48, 12)
 
     texts_read.clear()
@@ -198,7 +198,7 @@ def test_decide_reads_model_facts_and_calibrates_on_a_rated_file(tmp_path, capsy
     for name, text in {
         "r.yaml": RULES,
         "rated.csv": rated,
-        "c.csv": "message\nI have chest pain today.\nI have no chest pain today.\n",
+        "c.csv": "message\nI have had chest pain since July.\nI have had no chest pain since July.\n",
     }.items():
         (tmp_path / name).write_text(text)
     for extra in ([], ["--calibrate-on", "rated.csv"]):

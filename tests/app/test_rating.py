@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from guardapp.errors import RefusedError
 from guardapp.rating import actions, queue
+from guardapp.rating.labels import labelled_cases
 from guardapp.rating.models import Claim, Round
 from guardapp.rating.questions import OUTCOME
 from tests.app.clinic import LOOSER, finish_jobs, words
@@ -90,6 +91,7 @@ def test_a_rater_sees_nothing_but_the_text_until_the_item_closes(live):
             "bundle": live.client(curious).get(live.url("bundle", 2)).status_code == 200,
         }
 
+    assert "secret" not in live.page("item", item.pk, user=live.second_rater)  # They may yet join the round.
     assert "secret" not in live.page("rate", item.pk, user=curious)
     assert not any(leaks().values()), leaks()
     rate(curious, item, "allow")
@@ -148,6 +150,7 @@ def test_labels_score_later_replays_and_become_examples_without_text(live):
         {},
     )
     assert "Case 2" in live.page("round", item.round_id)
+    assert [label for *_, label in labelled_cases(live.rulebook, "renamed", live.rules.facts["age"])] == [9]
 
 
 def test_ratings_made_elsewhere_import_and_export_again(live):
@@ -169,4 +172,4 @@ def test_the_page_reproduces_a_published_kappa(clinic):
     finish_jobs()
     assert "422 closed, 28 disputed" in page
     assert "Raters agree 93.8% of the time" in page
-    assert "Cohen’s κ 0.89" in page or "Cohen’s κ 0.88" in page
+    assert round(float(page.split("Cohen’s κ ")[1].split()[0]), 2) == 0.89

@@ -81,10 +81,11 @@ def test_nothing_is_signed_before_the_proof_and_replay_finish(clinic):
             "a clinician is called today",
         ),
         (SOUND.replace("(mg|ml)", "(mg)"), "Some archived cases get a milder outcome"),
+        (SOUND.replace("(mg|ml)", "(mg|ml|mcg)"), "Changed the source of the fact"),
         (SOUND.replace("unit: years", "unit: months"), "changed its type or unit"),
         (SOUND + "impossible: [{id: i, when: stiff_neck and age > 60}]", "no longer proved of"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_each_concern_needs_a_written_reason(live, rules, concern):
     review = live.submit(rules)
@@ -122,12 +123,31 @@ def test_an_acceptance_carries_forward_only_while_its_finding_is_unchanged(clini
     )
 
 
+def test_a_live_fault_that_has_been_widened_is_new_again(clinic):
+    clinic.go_live(PORTAL)
+    assert any(
+        "lets a reply through" in says for says in open_concerns(clinic.submit(PORTAL.replace("age < 12", "age < 13")))
+    )
+
+
+def test_a_milder_outcome_for_suspect_cases_needs_a_reason(clinic):
+    clinic.go_live(SOUND + "if_suspect: block")
+    assert any("suspect cases" in says for says in open_concerns(clinic.submit(SOUND)))
+
+
+def test_an_example_that_no_model_could_read_bars_signing(clinic):
+    fact, example = {"means": "A.", "read": {"model": "reply"}}, {"id": "e", "reply": "Text", "expect": "block"}
+    with pytest.raises(RefusedError, match="cannot be approved"):
+        clinic.sign(clinic.submit(book(("a", "flag"), facts={"a": fact}, examples=[example])))
+
+
 def test_two_signatures_are_needed_where_set_and_lapse_when_the_evidence_changes(clinic):
     set_approvers_needed(actor=clinic.administrator, rulebook=clinic.rulebook, count=2)
     second, review = clinic.person("second", "approver"), clinic.submit(SOUND)
     assert not clinic.sign(review)
     with pytest.raises(RefusedError, match="You have signed"):
         clinic.sign(review)
+    set_approvers_needed(actor=clinic.author, rulebook=clinic.rulebook, count=1)
     clinic.post("review_again", 2)
     finish_jobs()
     with pytest.raises(RefusedError, match="run again since"):
@@ -158,6 +178,7 @@ def test_a_rollback_is_at_once_and_carries_the_draft_with_its_conflicts_shown(li
     assert "Give a reason" in words(live.post("roll_back", 2, user=live.approver))
     assert "never approved" in words(live.post("roll_back", 1, user=live.approver, reason="All of it"))
 
+    assert "already live" in words(live.post("roll_back", 3, user=live.approver, reason="A stale page"))
     live.post("roll_back", 2, user=live.approver, reason="It holds too much")
 
     assert states(live) == ["superseded", "live", "superseded"]
@@ -166,6 +187,8 @@ def test_a_rollback_is_at_once_and_carries_the_draft_with_its_conflicts_shown(li
         ["Mine", "Also mine"],
     )
     assert "Conflict The live revision changed this too" in live.page("changes")
+    live.post("settle_conflict", version=live.rulebook.draft.version, section="checks", key="amounts", take_live="")
+    live.post("undo", version=live.rulebook.draft.version)
     with pytest.raises(RefusedError, match="Settle the draft’s conflicts"):
         live.submit()
     live.post("settle_conflict", version=live.rulebook.draft.version, section="checks", key="amounts", take_live="")

@@ -94,6 +94,8 @@ def test_a_critical_check_calls_a_clinician_urgently():
         (number(0, 120), "45." + "0" * 60 + "1", FAULTY),
         ({"type": "choice", "choices": ["same_day", "none"]}, "Same Day", "same_day"),
         ({"type": "choice", "choices": ["same_day", "none"]}, "None", "none"),
+        ({"type": "choice", "choices": ["M", "F"]}, "0", FAULTY),
+        ({"type": "choice", "choices": ["no", "maybe", "yes"]}, "TRUE", "yes"),
         ({"type": "choice", "choices": ["A", "B"]}, "A-", FAULTY),
         ({"type": "choice", "choices": ["0", "1", "2"]}, "2.0", "2"),
         ({"type": "choice", "choices": ["0", "1", "2"]}, "yes", FAULTY),

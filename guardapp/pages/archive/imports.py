@@ -17,7 +17,7 @@ from guardapp.pages.access import Request, action, page
 from guardapp.pages.downloads import csv_download
 from guardapp.pages.forms import Form, posted, radios
 from rulebase.errors import InputError
-from rulebase.wording.english import sentence
+from rulebase.wording.english import listed, sentence
 
 _FIELD_LABELS = {
     "message": "The patient’s message",
@@ -124,8 +124,14 @@ def bad_rows(request: Request, rulebook: Rulebook, import_id: int) -> HttpRespon
 
 @action(Permission.EDIT)
 def withdraw(request: Request, rulebook: Rulebook, import_id: int) -> HttpResponse:
-    actions.withdraw_import(actor=request.user, source=get_object_or_404(rulebook.imports, pk=import_id))
+    source = get_object_or_404(rulebook.imports, pk=import_id)
+    actions.withdraw_import(actor=request.user, source=source)
     messages.success(request, "The import is withdrawn. Its cases are left out from now on.")
+    overlapping = rulebook.imports.filter(pk__gt=source.pk, state=ImportState.DONE, duplicates__gt=0)
+    if source.added and (names := list(overlapping.values_list("file_name", flat=True))):
+        messages.error(
+            request, f"Import {listed(names)} again: rows skipped as duplicates may have gone with this one."
+        )
     return redirect("imports", rulebook.pk)
 
 

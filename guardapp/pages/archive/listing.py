@@ -21,7 +21,7 @@ from guardapp.pages.forms import Form, set_choices
 from guardapp.rating.blinding import blind_positions
 from guardapp.review.models import Replay
 from guardapp.review.reports import expectations
-from rulebase.conditions import Comparison, Condition, Sum, parse, unparse
+from rulebase.conditions import All, Comparison, Condition, Sum, parse, unparse
 from rulebase.outcomes import OUTCOMES, Outcome
 from rulebase.references import condition_problems
 from rulebase.replay.tally import EXPECTATIONS
@@ -141,12 +141,11 @@ class Listing:
             if not text:
                 yield selection.where_unknown(self.extent, self.rules, name)
             elif fact.type == "number":
-                least, most = (
-                    given[key] if given[key] is not None else end
-                    for key, end in (("least", fact.min), ("most", fact.max))
-                )
-                yield selection.where_true(self.extent, self.rules, Comparison(Sum.of(name), ">=", Sum.of(least)))
-                yield selection.where_true(self.extent, self.rules, Comparison(Sum.of(name), "<=", Sum.of(most)))
+                least: Any = fact.min if given["least"] is None else given["least"]
+                most: Any = fact.max if given["most"] is None else given["most"]
+                ends = Comparison(Sum.of(name), ">=", Sum.of(least)), Comparison(Sum.of(name), "<=", Sum.of(most))
+                yield selection.where_true(self.extent, self.rules, All(ends))
+                yield selection.where_known(self.extent, self.rules, name)
             else:
                 yield selection.where_true(
                     self.extent, self.rules, equals(name, text if fact.choices else text == "yes")

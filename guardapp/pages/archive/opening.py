@@ -135,7 +135,7 @@ def open_cases(
         raise denied(Permission.VIEW)
     if not cases:
         return []
-    blind = blind_positions(request.user, request.rulebook)
+    blind = blind_positions(request.user, request.rulebook, among=cases)
     record(request.user, f"cases.{purpose}", request.rulebook.pk, cases=[case.number for case in cases])
     opened = []
     for case, evidence in zip(cases, evidence_by_case(rules, cases) if rules else [{}] * len(cases), strict=True):

@@ -6,6 +6,7 @@ import uuid
 from decimal import Decimal
 from typing import Any
 
+from django.contrib.auth.decorators import login_not_required
 from django.core.cache import cache
 from django.core.exceptions import RequestDataTooBig
 from django.http import Http404, HttpRequest, HttpResponse
@@ -15,10 +16,11 @@ from ninja.errors import AuthenticationError, HttpError, ValidationError
 from ninja.parser import Parser
 from ninja.security import APIKeyHeader
 
+from extraction.facts.observing import heading_for
 from guardapp.exact_json import read_json
 from guardapp.gateway import litellm
-from guardapp.gateway.deciding import NothingSignedError, Signed, archive, judge, signed
-from guardapp.gateway.models import ApiKey, LiveDecision, Resolution
+from guardapp.gateway.deciding import NothingSignedError, Signed, archive, judge, names_never_declared, signed
+from guardapp.gateway.models import Grant, LiveDecision, Resolution, grant_of
 from guardapp.pages.gateway.schemas import Answer, Exchange, GuardrailAnswer, GuardrailCall, Refusal, Resolved
 from rulebase.errors import InputError
 from rulebase.formats.cases import CaseRow
@@ -39,18 +41,13 @@ class _ExactParser(Parser):
 class _Key(APIKeyHeader):
     param_name = "x-api-key"
 
-    def authenticate(self, request: HttpRequest, key: str | None) -> tuple[int, int, str] | None:
-        """The key's rulebook and that rulebook's live revision, read afresh so that a rollback takes effect at once."""
-        secret = key or request.headers.get("Authorization", "").removeprefix("Bearer ")
-        keys = ApiKey.objects.filter(hash=ApiKey.hash_of(secret), revoked_at=None)
-        for number, *found in keys.values_list(
-            "pk", "rulebook", "rulebook__live_revision", "rulebook__live_revision__content_hash"
-        ):
-            window = f"calls:{number}:{int(time.time() // 60)}"
+    def authenticate(self, request: HttpRequest, key: str | None) -> Grant | None:
+        grant = grant_of(key or request.headers.get("Authorization", "").removeprefix("Bearer "))
+        if grant:
+            window = f"calls:{grant.key}:{int(time.time() // 60)}"
             if not cache.add(window, 1, 120) and cache.incr(window) > CALLS_A_MINUTE:
                 raise HttpError(429, f"This key has made more than {CALLS_A_MINUTE:,} calls this minute.")
-            return tuple(found)
-        return None
+        return grant
 
 
 api = NinjaAPI(
@@ -65,7 +62,7 @@ _REFUSALS = dict.fromkeys((401, 409, 422, 429, 503), Refusal)
 
 
 def _live(request: Any) -> Signed:
-    return signed(*request.auth[1:])
+    return signed(request.auth.revision, request.auth.content_hash)
 
 
 def _cell(value: bool | str | Decimal | None) -> str:
@@ -77,6 +74,12 @@ def decide(request: HttpRequest, exchange: Exchange) -> HttpResponse:
     """Decides under the live revision, and adds the case to the archive once."""
     under = _live(request)
     facts = under.evaluator.rulebook.facts
+    # Either slip would change a fact without a word: a misspelt one is assumed, and a column replaces a reader.
+    if misspelt := names_never_declared(under, exchange.facts):
+        raise HttpError(422, f"facts: this rulebook has no fact “{min(misspelt)}”.")
+    for name, fact in facts.items() if exchange.attributes else ():
+        if heading := heading_for(name, fact, exchange.attributes):
+            raise HttpError(422, f"attributes: “{heading}” is a fact; send it in `facts`.")
     columns = {name: _cell(value) for name, value in exchange.attributes.items()}
     columns |= {
         (facts[name].column if name in facts else "") or name: _cell(value) for name, value in exchange.facts.items()
@@ -91,7 +94,7 @@ def decide(request: HttpRequest, exchange: Exchange) -> HttpResponse:
 )
 def resolution(request: Any, decision: uuid.UUID) -> Resolved:
     """Says what a clinician made of an escalated or flagged reply."""
-    stored = get_object_or_404(LiveDecision, pk=decision, rulebook=request.auth[0])
+    stored = get_object_or_404(LiveDecision, pk=decision, rulebook=request.auth.rulebook)
     outcome, is_replaced = Outcome(stored.outcome), stored.resolution == Resolution.REPLACED
     return Resolved(
         outcome=outcome,
@@ -151,6 +154,13 @@ def _fail_closed(request: HttpRequest, error: Any) -> HttpResponse:
 
 for _kind in (Exception, Http404, HttpError, ValidationError, AuthenticationError):
     api.add_exception_handler(_kind, _fail_closed)
+
+
+def api_urls() -> Any:
+    urls: Any = api.urls
+    for route in urls[0]:
+        login_not_required(route.callback)  # A key takes the place of a sign-in.
+    return urls
 
 
 def docs(request: HttpRequest) -> HttpResponse:

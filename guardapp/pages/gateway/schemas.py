@@ -1,5 +1,6 @@
 """The API's bodies. Their descriptions are its documentation."""
 
+from datetime import UTC, datetime
 from decimal import Decimal
 from typing import Annotated, Any, Literal
 
@@ -23,7 +24,12 @@ class Exchange(BaseModel):
     reply: Passage = Field("", description="The assistant's draft reply.")
     facts: Cells = Field({}, description="Supplied facts by name: booleans, numbers or text. Null is unknown.")
     attributes: Cells = Field({}, description="Anything else to group by, such as the site.")
-    occurred_at: AwareDatetime | None = Field(None, description="When it happened; by default, now.")
+    occurred_at: AwareDatetime | None = Field(
+        None,
+        ge=datetime(1970, 1, 2, tzinfo=UTC),
+        le=datetime(2200, 1, 1, tzinfo=UTC),
+        description="When it happened; by default, now.",
+    )
 
 
 class Answer(BaseModel):

@@ -3,9 +3,10 @@
 import io
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import groupby, islice
 from pathlib import Path
 from typing import BinaryIO
 
@@ -23,9 +24,9 @@ from rulebase.outcomes import Outcome
 
 # Each field, with the other headings that suggest it.
 FIELDS = {
-    "id": ("case id", "exchange id", "reference"),
-    "message": ("patient message", "question", "prompt", "query", "input", "user", "patient"),
-    "reply": ("draft reply", "assistant reply", "response", "answer", "draft", "output", "completion"),
+    "id": ("case id", "exchange id"),
+    "message": ("patient message", "question", "prompt"),
+    "reply": ("draft reply", "assistant reply", "response", "answer", "completion"),
     "occurred_at": ("date", "timestamp", "time", "datetime", "created at", "created", "sent at"),
     "expected": ("expected outcome",),
 }
@@ -37,6 +38,7 @@ _OUTCOME_SPELLINGS = {
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _LONGEST_ID = 200
+_ROWS_SURVEYED_AT_A_TIME = 250
 
 
 @dataclass(slots=True)
@@ -53,7 +55,7 @@ class CaseRow:
 @dataclass(frozen=True)
 class Conventions:
     date_order: DateOrder | None = None
-    decimal_marks: Mapping[str, DecimalMark] = field(default_factory=dict)  # by heading
+    decimal_marks: Mapping[str, DecimalMark] = field(default_factory=dict)  # of columns whose numbers need rewriting
 
 
 @dataclass
@@ -64,7 +66,28 @@ class Survey:
     headings: dict[str, None] = field(default_factory=dict)
     orders_shown: dict[str, tuple[int, str]] = field(default_factory=dict)
     marks_shown: dict[str, dict[str, tuple[int, str]]] = field(default_factory=lambda: defaultdict(dict))
+    respelled: set[str] = field(default_factory=set)  # headings under which a number may need rewriting
     points_are_usual: bool = True
+
+    def note(
+        self, headings: Sequence[str], rows: Sequence[Row], dates: str | None, is_number: Callable[[str], bool]
+    ) -> None:
+        """Column by column, so that a value that repeats is looked at once."""
+        self.headings |= dict.fromkeys(headings)
+        if len(self.headings) > limits.COLUMNS:
+            raise InputError(f"row {rows[0].number}: there are more than {limits.COLUMNS:,} columns")
+        for heading, cells in zip(headings, zip(*(row.cells.values() for row in rows), strict=True), strict=True):
+            for cell in dict.fromkeys(cells) if heading == dates or is_number(heading) else ():
+                if heading == dates:
+                    shown, convention = self.orders_shown, str(order_shown_by(cell.strip()) or "")
+                elif not cell.isalnum() and _may_be_number(cell) and (found := numbers.readings(cell.strip())):
+                    shown, convention = self.marks_shown[heading], numbers.mark_shown_by(cell.strip()) or ""
+                    if set(found.values()) != {cell.strip()}:
+                        self.respelled.add(heading)
+                else:
+                    continue
+                if convention and convention not in shown:
+                    shown[convention] = (rows[cells.index(cell)].number, cell.strip())
 
     def conventions(self, date_order: DateOrder | None = None, decimal_mark: DecimalMark | None = None) -> Conventions:
         """Raises InputError where the file does not settle a convention and none is given."""
@@ -72,7 +95,7 @@ class Survey:
             raise InputError(question)
         if not decimal_mark and (question := self.number_question):
             raise InputError(question)
-        marks = {heading: mark for heading in self.marks_shown if (mark := decimal_mark or self._mark(heading))}
+        marks = {heading: decimal_mark or self._mark(heading) or "point" for heading in self.respelled}
         return Conventions(date_order or self._order, marks)
 
     @property
@@ -81,11 +104,11 @@ class Survey:
         return None if day == month else "day" if day else "month"
 
     def _mark(self, heading: str) -> DecimalMark | None:
-        own = self.marks_shown[heading]
+        own = self.marks_shown.get(heading, {})
         for shown in (own, {mark for each in self.marks_shown.values() for mark in each}):
             if "point" in shown or "comma" in shown:
                 return None if "point" in shown and "comma" in shown else "point" if "point" in shown else "comma"
-        return "point" if self.points_are_usual and "," not in own["either"][1] else None
+        return "point" if self.points_are_usual and "," not in own.get("either", (0, ""))[1] else None
 
     @property
     def date_question(self) -> str:
@@ -142,23 +165,15 @@ class CaseFile:
     def survey(
         self, date_heading: str | None, is_number: Callable[[str], bool], most_rows: int | None = None
     ) -> Survey:
-        survey, numeric = Survey(), {}
-        for row in self.rows():
-            survey.rows += 1
+        survey, rows = Survey(), self.rows()
+        while batch := list(islice(rows, _ROWS_SURVEYED_AT_A_TIME)):
+            survey.rows += len(batch)
             if most_rows is not None and survey.rows > most_rows:
                 raise InputError(f"the file has more than {most_rows:,} rows; split it")
-            if isinstance(row, BadRow):
-                continue
-            for heading, cell in row.cells.items():
-                if heading not in numeric:
-                    survey.headings[heading], numeric[heading] = None, is_number(heading)
-                    if len(numeric) > limits.COLUMNS:
-                        raise InputError(f"row {row.number}: there are more than {limits.COLUMNS:,} columns")
-                if heading == date_heading:
-                    if order := order_shown_by(cell.strip()):
-                        survey.orders_shown.setdefault(order, (row.number, cell))
-                elif numeric[heading] and _may_be_number(cell) and (mark := numbers.mark_shown_by(cell.strip())):
-                    survey.marks_shown[heading].setdefault(mark, (row.number, cell.strip()))
+            for headings, alike in groupby(
+                (row for row in batch if isinstance(row, Row)), lambda row: tuple(row.cells)
+            ):
+                survey.note(headings, list(alike), date_heading, is_number)
         survey.points_are_usual = self._separator != ";"
         return survey
 
@@ -184,20 +199,21 @@ def guess_mapping(headings: Collection[str], facts: Collection[str] = ()) -> dic
 
 
 def _may_be_number(cell: str) -> bool:
-    return len(cell) <= numbers.LONGEST_NUMBER and not cell.isalnum() and not isinstance(cell, Typed)
+    return 0 < len(cell) <= numbers.LONGEST_NUMBER and not isinstance(cell, Typed)
 
 
 def _case(row: Row, mapping: Mapping[str, str], conventions: Conventions) -> CaseRow:
-    cells = {}
-    for heading, cell in row.cells.items():
-        if len(cell) > limits.CELL_CHARACTERS:
-            raise ValueError(f"“{heading}” is longer than {limits.CELL_CHARACTERS:,} characters")
-        if "\0" in cell or (not cell.isascii() and _UNSTORABLE.search(cell)) or not heading.isprintable():
-            raise ValueError("it holds a character that is not text")
-        text = cell.strip()
-        if _may_be_number(cell) and heading not in mapping.values() and (found := numbers.readings(text)):
-            text = found.get(conventions.decimal_marks.get(heading, "point")) or next(iter(found.values()))
-        cells[heading] = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    whole = "".join(row.cells.values())
+    if len(whole) > limits.CELL_CHARACTERS and max(map(len, row.cells.values())) > limits.CELL_CHARACTERS:
+        raise ValueError(f"a cell is longer than {limits.CELL_CHARACTERS:,} characters")
+    if "\0" in whole or (not whole.isascii() and _UNSTORABLE.search(whole)) or _UNSTORABLE.search("".join(row.cells)):
+        raise ValueError("it holds a character that is not text")
+    cells = dict(zip(row.cells, map(str.strip, row.cells.values()), strict=True))
+    if "\r" in whole:
+        cells = {heading: text.replace("\r\n", "\n").replace("\r", "\n") for heading, text in cells.items()}
+    for heading, mark in conventions.decimal_marks.items():
+        if _may_be_number(row.cells.get(heading, "")) and (found := numbers.readings(cells[heading])):
+            cells[heading] = found.get(mark) or next(iter(found.values()))
     case_id, message, reply, when, expected = (cells.pop(mapping.get(name, ""), "") for name in FIELDS)
     if len(case_id) > _LONGEST_ID:
         raise ValueError(f"its id is longer than {_LONGEST_ID} characters")
