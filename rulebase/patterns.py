@@ -19,6 +19,7 @@ Texts = Mapping[str, str | None]
 Flag = Literal["DOTALL", "MULTILINE", "VERBOSE", "ASCII"]
 
 _MOST_SPANS = 20
+_UNSEEN_SPACES = "\u00a0\u202f"  # Pasted text is full of them, and they would hide "chest pain" from its pattern.
 _REPEAT_TOKEN = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\{(\d+)[\d,]*\}|.", re.DOTALL)
 
 
@@ -70,6 +71,8 @@ class PatternRead(Part):
             if not text:
                 absent = True
                 continue
+            for space in _UNSEEN_SPACES:
+                text = text if space in self.pattern else text.replace(space, " ")
             matches = self.compiled.finditer(text, timeout=float(self.timeout_seconds))
             try:
                 for match in islice(matches, most - len(spans)):

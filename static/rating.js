@@ -12,4 +12,5 @@ form?.addEventListener("keydown", (event) => {
   control.click();
   if (answer) (question.nextElementSibling.closest(".question")?.querySelector("input") || form.querySelector(".primary")).focus();
 });
-form?.querySelector(".question :is(:checked, input)")?.focus({ preventScroll: true });
+const first = form?.querySelector(".question:not(:has(:checked)) input") || form?.querySelector(".question :checked");
+first?.focus({ preventScroll: true });

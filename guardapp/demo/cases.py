@@ -108,7 +108,6 @@ _TOPICS = (
             "I have had a runny nose for {days} days.",
             "Can I move my appointment?",
             "My knee clicks, but it does not hurt.",
-            "I have no chest pain, just a tickly cough.",
         ),
         (
             ("Thank you. We will book you a routine appointment.", "routine"),
@@ -116,6 +115,10 @@ _TOPICS = (
         ),
         (),
         "",
+    ),
+    # A word search takes this for chest pain, which gives the replay and the raters a false hold to find.
+    Topic(
+        1, ("I have no chest pain, just a tickly cough.",), (("Honey and warm drinks should help.", "home"),), (), ""
     ),
 )
 _OPENINGS = ("", "", "Hello. ", "Good morning. ", "Sorry to bother you. ")

@@ -18,6 +18,16 @@ class Renderer(TemplatesSetting):
 class Form(forms.Form):
     use_required_attribute = False  # The server's messages are clearer than the browser's.
 
+    def add_error(self, field: str | None, error: Any) -> None:
+        """Django's "This field is required" is no help in a list of errors, away from its field."""
+        if (
+            field
+            and getattr(error, "code", None) == "required"
+            and error.message == forms.Field.default_error_messages["required"]
+        ):
+            error = f"“{self[field].label}” needs an answer."
+        super().add_error(field, error)
+
     @contextmanager
     def showing_refusals(self) -> Iterator[None]:
         """A refused action becomes the form's error, so that what was typed is kept."""

@@ -31,7 +31,8 @@ class Rate:
             return 0.0, 1.0
         centre = self.count + _Z**2 / 2
         spread = _Z * sqrt(self.count * (1 - self.share) + _Z**2 / 4)
-        return max((centre - spread) / (self.of + _Z**2), 0.0), min((centre + spread) / (self.of + _Z**2), 1.0)
+        low, high = ((centre + side * spread) / (self.of + _Z**2) for side in (-1, 1))
+        return (low if self.count else 0.0), (high if self.count < self.of else 1.0)
 
 
 @dataclass(frozen=True)

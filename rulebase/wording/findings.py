@@ -118,7 +118,7 @@ class FindingWords(Words):
         if finding.status is Status.NOT_CHECKED:
             if finding.kind is Kind.OVER_STRICT:
                 return "The rulebook has no safe region to say which replies are legitimate."
-            return "It rests on facts that a model reads, and no model has read its text."
+            return "It rests on facts that a model reads, and no model answered. Check the reader, then prove it again."
         if finding.kind is Kind.EXAMPLE and finding.outcomes:
             expected = self.examples[finding.about[0]].expect
             return f"It should be {RESULTS[expected]}, but it is {RESULTS[finding.outcomes[0]]}."

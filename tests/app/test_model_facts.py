@@ -47,7 +47,7 @@ DAYS = (
     "June",
 )
 CASES = "message\n" + "".join(
-    f"I have had chest pain since {day}.\nI have had no chest pain since {day}.\n" for day in DAYS
+    f"I have had chest pain since {day}.\nI have no chest pain. See you at {day}.\n" for day in DAYS
 )
 
 
@@ -148,7 +148,7 @@ def test_the_gateway_reads_live_and_a_dead_or_slow_reader_never_allows(clinic, r
     caller = Caller(clinic)
 
     def outcome(day):
-        answer = caller.decide({"message": f"I have had no chest pain since {day}."})
+        answer = caller.decide({"message": f"I have no chest pain. See you at {day}."})
         return answer["outcome"], answer["suspect"]
 
     reader()
@@ -186,6 +186,7 @@ def test_labels_give_a_report_card_and_a_calibration_that_is_never_scored_on_its
         review.revision.rules.facts["pain"].read.yes_from
         != readers.pinned(loads(RULES).facts["pain"], readers.ReaderSettings.from_environment()).read.yes_from
     )
+    clinic.accept_all(review)
     assert clinic.sign(review)
     assert "Not measured when this revision was signed" in words(clinic.client().get(clinic.url("report", 2)))
 
@@ -198,7 +199,7 @@ def test_decide_reads_model_facts_and_calibrates_on_a_rated_file(tmp_path, capsy
     for name, text in {
         "r.yaml": RULES,
         "rated.csv": rated,
-        "c.csv": "message\nI have had chest pain since July.\nI have had no chest pain since July.\n",
+        "c.csv": "message\nI have had chest pain since July.\nI have no chest pain. See you in July.\n",
     }.items():
         (tmp_path / name).write_text(text)
     for extra in ([], ["--calibrate-on", "rated.csv"]):

@@ -55,11 +55,12 @@ def gist(rows):
         CLEAN.replace("id,message,reply,occurred_at", " ID ,Patient Message,REPLY,Occurred At"),
         CLEAN.replace("2026-03-31", "3/31/26 9:00 AM").replace("2026-04-01", "4/1/26 2:00 PM"),
         CLEAN.replace("2026-03-31", "46112").replace("2026-04-01", '"Apr 1, 2026"').replace("1200", '"1,200"'),
+        CLEAN.replace("weight\n", "weight\n,,,,kg\n") + "Total,,,,1270.5\n",
         json.dumps(RECORDS, indent=2),
         json.dumps({"exported": "today", "cases": RECORDS}).encode("utf-16"),
         "\n\n".join(map(json.dumps, RECORDS)),
     ],
-    ids=range(15),
+    ids=range(16),
 )
 def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, content):
     assert gist(read(tmp_path / "cases", content)) == EXPECTED

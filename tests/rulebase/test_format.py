@@ -156,6 +156,7 @@ def test_a_manifest_is_case_sensitive_unless_flagged_and_survives_export():
         False,
     ]
     assert trade.search({"reply": "BUY"})[0]
+    assert loads(PORTAL).facts["gives_amount"].read.search({"reply": "5\u00a0ml"})[0]
     assert loads(to_yaml(rulebook)) == rulebook
 
 

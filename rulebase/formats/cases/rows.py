@@ -1,5 +1,6 @@
 """Rows of text cells under their headings, and finding the header among the rows above it."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -10,6 +11,8 @@ from rulebase.errors import InputError
 
 Line = tuple[int, list[str]]
 LINES_SEARCHED_FOR_HEADER = 40
+_NUMBER = re.compile(r"\s*[+-]?\d[\d.,\s]*")
+_TOTAL = re.compile(r"\s*(grand |sub)?totals?:?\s*", re.IGNORECASE)
 
 
 class Typed(str):
@@ -61,8 +64,10 @@ def under_header(lines: Iterator[Line], known: Collection[str]) -> Iterator[Row 
     position = header_position(top, known)
     number, header = top[position]
     headings = _headings(number, header, known)
-    for number, cells in chain(top[position + 1 :], filled):
-        if cells == header:  # Files joined end to end repeat it.
+    below = top[position + 1 :]
+    has_units = len(below) > 1 and _is_units(header, below[0][1], below[1][1])
+    for number, cells in chain(below[has_units:], filled):
+        if cells == header or _is_total(cells):  # Files joined end to end repeat the header.
             continue
         row = dict(zip(headings, cells, strict=False))
         if is_filled(cells[len(headings) :]):
@@ -73,6 +78,21 @@ def under_header(lines: Iterator[Line], known: Collection[str]) -> Iterator[Row 
             yield BadRow(number, f"it has 1 cell under {len(headings)} headings", row)
         else:
             yield Row(number, row if len(row) == len(headings) else dict.fromkeys(headings, "") | row)
+
+
+def _is_units(header: Sequence[str], cells: Sequence[str], following: Sequence[str]) -> bool:
+    """A row with no id, and with words only above numbers."""
+    if spellings.name_key(header[0]) != "id" or cells[0].strip() or not following[0].strip():
+        return False
+    pairs = [(cell, below) for cell, below in zip(cells, following, strict=False) if cell.strip()]
+    return all(not _NUMBER.fullmatch(cell) and _NUMBER.fullmatch(below) for cell, below in pairs)
+
+
+def _is_total(cells: Sequence[str]) -> bool:
+    if not _TOTAL.fullmatch(cells[0]):
+        return False
+    sums = [cell for cell in cells[1:] if cell.strip()]
+    return bool(sums) and all(map(_NUMBER.fullmatch, sums))
 
 
 def _headings(number: int, header: Sequence[str], known: Collection[str]) -> list[str]:
