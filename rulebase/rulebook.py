@@ -46,6 +46,7 @@ class Reading(Part):
 class Check(Part):
     id: Id
     text: Text = ""
+    source: Text = ""  # The passage of a policy from which the check was drawn. Rewording `text` leaves it alone.
     trigger: When
     requires: When | None = None
     outcome: Outcome
