@@ -58,10 +58,15 @@ def _file_commands(commands: Any) -> None:
     agreement.add_argument("--raters", required=True, metavar="COLUMN,COLUMN...")
     agreement.add_argument("--order", metavar="ANSWER,ANSWER...", help="the answers from lowest up, for weighted kappa")
 
+    read = _command(commands, "read", "read:run", "Propose a rulebook for a policy written in prose.")
+    read.add_argument("policy", metavar="POLICY")
+    read.add_argument("--intent", default="", metavar="TEXT", help="what the assistant is for")
+    read.add_argument("--with", dest="existing", metavar="RULEBOOK", help="share facts with this rulebook")
+
     verify = _command(commands, "verify", "verify:run", "Recompute the proofs and figures of an evidence bundle.")
     verify.add_argument("bundle", metavar="BUNDLE")
 
-    for command in (prove, decide, replay, agreement, verify):
+    for command in (prove, decide, replay, agreement, read, verify):
         command.add_argument("--json", action="store_true", help="print one JSON object a line")
 
 
