@@ -1,0 +1,124 @@
+"""A policy as its author wrote it, read from text, Markdown or Unmask's YAML."""
+
+import io
+import re
+import unicodedata
+from itertools import islice
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, ConfigDict
+
+from extraction.policy import limits
+from extraction.policy.sentences import sentences_in
+from rulebase import spellings
+from rulebase.errors import InputError
+from rulebase.fields import Part, Sentence, Text
+from rulebase.formats.documents import read_document
+from rulebase.formats.text import encoding_of
+from rulebase.formats.validation import validated
+
+_UNSEEN = re.compile("[\0-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff\ud800-\udfff]")
+_YAML_KEY = re.compile(r"^ {0,8}[\"']?(rules|system_prompt|checks)[\"']? *:", re.MULTILINE)
+_OPENS_AS_YAML = re.compile(r"(?:[ \t]*(?:#.*|---.*|%YAML.*)?\n)*+ *[\"']?[a-z_]+[\"']? *:")
+_FENCED_YAML = re.compile(r"\A\s*```(?:ya?ml|json)\n(.*)```\s*\Z", re.DOTALL)
+_DOCUMENTS = {b"%PDF": "a PDF", b"PK\3\4": "a Word or zip file", b"\xd0\xcf\x11\xe0": "a Word file", b"{\\rtf": "RTF"}
+
+
+def _yes_or_no(given: object) -> bool:
+    answer = spellings.yes_or_no(str(given))
+    if answer is None:
+        raise ValueError("must be true or false")
+    return answer
+
+
+class LabelledExample(Part):
+    model_config = ConfigDict(extra="ignore")
+
+    content: Sentence
+    should_block: Annotated[bool, BeforeValidator(_yes_or_no)]
+    reasoning: Text = ""
+
+
+class Policy(Part):
+    name: Sentence
+    sentences: tuple[Sentence, ...]
+    purpose: Text = ""
+    examples: tuple[LabelledExample, ...] = ()
+
+
+def _rule_text(given: Any) -> Any:
+    """YAML reads `- Block: doses` as a key and its value."""
+    if isinstance(given, dict):
+        for key in ("text", "rule", "description"):
+            if key in given:
+                return given[key]
+        if len(given) == 1:
+            ((key, value),) = given.items()
+            items = value if isinstance(value, list) else [value]
+            if all(isinstance(item, str) for item in items):
+                return "\n- ".join([f"{key}:", *items]) if isinstance(value, list) else f"{key}: {value}"
+    return given or ""
+
+
+class _UnmaskPolicy(Part):
+    model_config = ConfigDict(extra="ignore")
+
+    name: Text = ""
+    system_prompt: Text = ""
+    rules: Annotated[
+        tuple[Annotated[Text, BeforeValidator(_rule_text)], ...],
+        BeforeValidator(lambda given: [given] if isinstance(given, str) else given),
+    ]
+    examples: tuple[LabelledExample, ...] = ()
+
+
+def parse_policy(content: bytes | str, name: str, purpose: str = "") -> Policy:
+    """`name` is used where the file gives none. `purpose` is added to the file's own."""
+    text = _cleaned(_decoded(content))
+    written = _as_yaml(text) or _UnmaskPolicy(rules=(text,))
+    found = (sentence for rule in written.rules for sentence in sentences_in(_cleaned(rule)))
+    sentences = tuple(islice(found, limits.SENTENCES + 1))
+    purposes = (" ".join(_cleaned(each).split()) for each in (purpose, written.system_prompt))
+    purpose = "\n".join(dict.fromkeys(filter(None, purposes)))
+    if not sentences:
+        raise InputError("the policy holds no sentences")
+    if len(sentences) > limits.SENTENCES:
+        raise InputError(f"the policy has more than {limits.SENTENCES} sentences; read it in parts")
+    if len(written.examples) > limits.EXAMPLES:
+        raise InputError(f"examples: there are more than {limits.EXAMPLES}")
+    if len(purpose) > limits.PURPOSE_CHARACTERS:
+        raise InputError(f"the purpose is longer than {limits.PURPOSE_CHARACTERS:,} characters")
+    name = written.name.strip() or _cleaned(name).strip() or "Untitled policy"
+    return Policy(name=name, sentences=sentences, purpose=purpose, examples=written.examples)
+
+
+def _decoded(content: bytes | str) -> str:
+    if len(content) > limits.POLICY_BYTES:
+        raise InputError(f"the policy is larger than {limits.POLICY_BYTES // 1000} kB; read it in parts")
+    if isinstance(content, str):
+        return content
+    for mark, kind in _DOCUMENTS.items():
+        if content.startswith(mark):
+            raise InputError(f"this is {kind}; paste its text, or save it as plain text")
+    try:
+        return content.decode(encoding_of(io.BytesIO(content)))
+    except UnicodeError:
+        raise InputError("the file's text is damaged; save it again as UTF-8") from None
+
+
+def _cleaned(text: str) -> str:
+    """Characters that a reviewer cannot see must not reach the model either."""
+    return re.sub(r"\r\n?", "\n", unicodedata.normalize("NFC", _UNSEEN.sub("", text))).replace("\xa0", " ")
+
+
+def _as_yaml(text: str) -> _UnmaskPolicy | None:
+    text = _FENCED_YAML.sub(r"\1", text)
+    is_json = re.match(r'\s*\{\s*"', text)
+    if not is_json and not (_OPENS_AS_YAML.match(text) and _YAML_KEY.search(text)):
+        return None
+    document = read_document(text)
+    if not isinstance(document.data, dict):
+        return None
+    if "checks" in document.data or document.data.get("kind") == "regex":
+        raise InputError("this is already a rulebook or a regex manifest, not a policy in prose; import it as it is")
+    return validated(_UnmaskPolicy, document)

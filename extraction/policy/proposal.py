@@ -1,0 +1,102 @@
+"""What reading a policy yields: a rulebook, and an account of every sentence and every shared fact."""
+
+import json
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from typing import Self
+
+from rulebase.conditions import renamed
+from rulebase.errors import InputError
+from rulebase.facts import Fact
+from rulebase.formats.documents import write_json
+from rulebase.formats.rulebooks import from_data, to_data
+from rulebase.naming import fresh_name
+from rulebase.rulebook import Check, Rulebook
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """It has either the id of its check, or the reason why it has none."""
+
+    text: str
+    check: str | None = None
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class Merge:
+    """In the check or safe region `check`, `phrase` was taken to mean the fact named `fact`."""
+
+    check: str
+    phrase: str
+    fact: str
+    own: Fact | None = None  # What the phrase is when it stands alone. If omitted, the shared fact reworded.
+
+
+@dataclass(frozen=True)
+class Proposal:
+    rulebook: Rulebook
+    sentences: tuple[Sentence, ...]
+    merges: tuple[Merge, ...] = ()
+    model: str = ""
+
+    def to_json(self) -> str:
+        return write_json(
+            {
+                "rulebook": to_data(self.rulebook),
+                "sentences": [vars(sentence) for sentence in self.sentences],
+                "merges": [to_data(vars(merge)) for merge in self.merges],
+                "model": self.model,
+            }
+        )
+
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        data = json.loads(text, parse_float=Decimal)
+        return cls(
+            from_data(data["rulebook"]),
+            tuple(Sentence(**each) for each in data["sentences"]),
+            tuple(Merge(**each | {"own": each["own"] and Fact(**each["own"])}) for each in data["merges"]),
+            data["model"],
+        )
+
+    def without_merge(self, index: int, existing: Rulebook | None = None) -> Self:
+        """The phrase gets a fact of its own, under a name that `existing` does not use."""
+        if not 0 <= index < len(self.merges):
+            raise InputError("There is no such shared fact. It may have been separated already.")
+        merge, book = self.merges[index], self.rulebook
+        own = merge.own or book.facts[merge.fact].model_copy(update={"means": merge.phrase})
+        name = name_for(own, {*book.facts, *(existing.facts.keys() | existing.terms.keys() if existing else ())})
+        book = book.replace(
+            facts={**book.facts, name: own},
+            checks=[_using(each, merge.fact, name) if each.id == merge.check else each for each in book.checks],
+            safe=[
+                each.model_copy(update={"when": renamed(each.when, merge.fact, name)})
+                if each.id == merge.check
+                else each
+                for each in book.safe
+            ],
+        )
+        return replace(self, rulebook=_tidied(book), merges=self.merges[:index] + self.merges[index + 1 :])
+
+
+def name_for(fact: Fact, taken: set[str]) -> str:
+    words = fact.means.removeprefix("The ").removeprefix("reply ").removeprefix("patient's ").removeprefix("patient ")
+    return fresh_name(words, taken)
+
+
+def _using(check: Check, old: str, new: str) -> Check:
+    readings = tuple(each.model_copy(update={"when": renamed(each.when, old, new)}) for each in check.readings)
+    changes = {
+        "trigger": renamed(check.trigger, old, new),
+        "requires": check.requires and renamed(check.requires, old, new),
+        "readings": readings,
+    }
+    return Check.model_validate({key: getattr(check, key) for key in Check.model_fields} | changes)
+
+
+def _tidied(book: Rulebook) -> Rulebook:
+    """Without the copy of an existing fact that nothing uses any more."""
+    used = {*book.facts_in(*(condition for _, condition in book.conditions()))}
+    used.update(*book.exclusions, *(example.facts for example in book.examples))
+    return book.replace(facts={name: fact for name, fact in book.facts.items() if name in used})
