@@ -1,0 +1,1 @@
+"""Checked fixes. `candidates` and a model propose; `vetting` alone decides what is offered; `fixes` joins the two."""

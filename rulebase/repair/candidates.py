@@ -1,0 +1,242 @@
+"""Small edits that a counterexample suggests, likeliest first. They are guesses: none is offered unvetted."""
+
+from collections.abc import Iterable, Iterator
+from enum import StrEnum
+from typing import NamedTuple
+
+from rulebase import edits
+from rulebase.conditions import All, AnyOf, Condition, all_of, any_of
+from rulebase.decide import Decision, Evaluator
+from rulebase.errors import RulebookError
+from rulebase.facts import FAULTY
+from rulebase.formats.rulebooks import to_data
+from rulebase.naming import fresh_id
+from rulebase.outcomes import Outcome
+from rulebase.proof.examples import ReadExample
+from rulebase.proof.findings import Finding, Kind
+from rulebase.proof.responsibility import codes_of, culprits
+from rulebase.repair.rewriting import conjuncts, disjuncts, excepting, with_a_bound_moved, with_a_part_dropped
+from rulebase.rulebook import Check, Rulebook
+from rulebase.wording.causes import equals
+
+_MOST_FACTS_IN_A_NEW_CHECK = 4
+
+
+class Way(StrEnum):
+    NARROW = "Narrow a trigger"
+    WIDEN = "Add a missing condition"
+    DEFAULT = "Change an uncertainty default"
+    BOUNDARY = "Close a boundary"
+    OVERRIDE = "Add an override"
+    NO_OVERRIDE = "Remove an override"
+    OUTCOME = "Change an outcome"
+    READING = "Choose a reading"
+    DELETE = "Delete the check"
+    MODEL = "Rewrite the check"
+
+
+class Candidate(NamedTuple):
+    way: Way
+    rulebook: Rulebook
+
+
+Candidates = Iterator[Candidate]
+
+
+def candidates(rulebook: Rulebook, finding: Finding, examples: Iterable[ReadExample]) -> Candidates:
+    guesses = _Guesses(rulebook, finding, {each.example.id: each for each in examples})
+    # An inconsistent rulebook and a vacuous promise are faults in parts that no fix may touch.
+    if finding.kind not in (Kind.INCONSISTENT, Kind.VACUOUS):
+        yield from getattr(guesses, finding.kind.value)()
+
+
+class _Guesses:
+    def __init__(self, rulebook: Rulebook, finding: Finding, examples: dict[str, ReadExample]) -> None:
+        self._rulebook, self._finding, self._examples = rulebook, finding, examples
+        self._evaluator = Evaluator(rulebook)
+        self._codes = codes_of(finding, self._evaluator)
+        self._checks = [rulebook.check_by_id[each] for each in finding.about if each in rulebook.check_by_id]
+
+    def over_strict(self) -> Candidates:
+        finding = self._finding
+        if finding.example:
+            told = self._told(self._examples[finding.example], self._examples[finding.example].pinned)
+            regions = [*told, all_of(told)]
+        else:
+            region = next(each.when for each in self._rulebook.safe if each.id == finding.safe_region)
+            regions = [next(filter(self._holds, disjuncts(region)))]
+        for region in regions if not self._checks else ():
+            yield from self._added(Way.WIDEN, region, Outcome.ALLOW)
+        for check in self._checks:
+            for region in regions:
+                yield from self._narrowed(check, region)
+            for call in self._evaluator.decide_codes(self._codes).calls:
+                if call.check.outcome is Outcome.ALLOW:
+                    yield from self._overriding(call.check, check)
+            yield from self._bounds_moved([check], finding.because or ())
+            for trigger in with_a_part_dropped(check.trigger, AnyOf):
+                yield from self._changed(Way.NARROW, check, trigger=trigger)
+
+    def contradiction(self) -> Candidates:
+        allowing, withholding = sorted(self._checks, key=lambda check: check.outcome.rank)
+        yield from self._bounds_moved(self._checks, self._finding.because or ())
+        yield from self._narrowed(allowing, withholding.condition)
+        yield from self._overriding(withholding, allowing)
+        yield from self._overriding(allowing, withholding)
+        yield from self._narrowed(withholding, allowing.condition)
+
+    def ambiguity(self) -> Candidates:
+        (check,) = self._checks
+        for reading in check.readings:
+            chosen = {"trigger": reading.when, "requires": None, "outcome": reading.outcome, "readings": ()}
+            yield from self._changed(Way.READING, check, **chosen)
+
+    def guarantee(self) -> Candidates:
+        guarantee = next(each for each in self._rulebook.guarantees if (each.id,) == self._finding.about)
+        if guarantee.when is None:
+            yield from self._never_laxer(str(guarantee.never_laxer_with))
+            return
+        decision = self._evaluator.decide_codes(self._codes)
+        if guarantee.at_least is not None:
+            yield from self._stricter(decision, guarantee.at_least, guarantee.when)
+        elif guarantee.at_most is not None:
+            yield from self._milder(decision, guarantee.at_most, [guarantee.when])
+
+    def _never_laxer(self, name: str) -> Candidates:
+        assert self._finding.worse is not None
+        for culprit in culprits(self._finding, self._evaluator):
+            check = self._rulebook.check_by_id[culprit.key]
+            if culprit.role == "overrides":
+                yield from self._narrowed(check, self._rulebook.check_by_id[culprit.overridden].condition)
+                yield from self._not_overriding(check, culprit.overridden)
+                continue
+            for trigger in with_a_part_dropped(check.trigger, All):
+                yield from self._changed(Way.WIDEN, check, trigger=trigger)
+            worse = equals(name, self._finding.worse)
+            yield from self._changed(Way.WIDEN, check, trigger=any_of([*disjuncts(check.trigger), worse]))
+
+    def guarantee_when_unsure(self) -> Candidates:
+        guarantee = next(each for each in self._rulebook.guarantees if (each.id,) == self._finding.about)
+        assert guarantee.when is not None and guarantee.at_least is not None
+        yield from self._safer_defaults(guarantee.at_least)
+        yield from self._added(Way.WIDEN, guarantee.when, guarantee.at_least)
+
+    def unsafe_default(self) -> Candidates:
+        return self._safer_defaults(Outcome.ESCALATE)
+
+    def _safer_defaults(self, needed: Outcome) -> Candidates:
+        for culprit in culprits(self._finding, self._evaluator):
+            if culprit.role == "unsure":
+                yield from self._changed(Way.DEFAULT, self._rulebook.check_by_id[culprit.key], if_unsure=needed.value)
+            elif culprit.role == "assumed":
+                fact = self._rulebook.facts[culprit.key]
+                for assume in (None, not fact.assume) if fact.type == "yes_no" else (None,):
+                    yield from self._with(Way.DEFAULT, "facts", culprit.key, to_data(fact) | {"assume": assume})
+
+    def boundary_gap(self) -> Candidates:
+        (name,) = self._finding.about
+        beside = [self._rulebook.check_by_id[each.key] for each in culprits(self._finding, self._evaluator)]
+        yield from self._bounds_moved([*beside, *self._rulebook.checks_resting_on[name]], [name])
+
+    def never_applies(self) -> Candidates:
+        (check,) = self._checks
+        if isinstance(check.trigger, All):
+            yield from self._changed(Way.WIDEN, check, trigger=AnyOf(check.trigger.parts))
+        yield from self._bounds_moved([check], self._rulebook.facts_in(check.condition))
+        for trigger in with_a_part_dropped(check.trigger, All):
+            yield from self._changed(Way.WIDEN, check, trigger=trigger)
+        yield from self.redundant()
+
+    def redundant(self) -> Candidates:
+        return self._with(Way.DELETE, "checks", self._finding.about[0], None)
+
+    def example(self) -> Candidates:
+        read = self._examples[self._finding.about[0]]
+        decision, expected = self._evaluator.decide(read.observed), read.example.expect
+        told = self._told(read, read.observed)
+        if decision.outcome.rank > expected.rank:
+            yield from self._milder(decision, expected, told)
+        elif told:
+            yield from self._stricter(decision, expected, all_of(told))
+
+    def _stricter(self, decision: Decision, needed: Outcome, where: Condition) -> Candidates:
+        """Ways to bring the cases `where` up to the outcome needed."""
+        rulebook, names = self._rulebook, self._rulebook.facts_in(where)
+        related = [c for name in names for c in rulebook.checks_resting_on[name] if c.outcome.rank >= needed.rank]
+        yield from self._bounds_moved(related, names)
+        for call in decision.calls:
+            for overrider in (rulebook.check_by_id[each] for each in call.set_aside_by):
+                yield from self._narrowed(overrider, where)
+                yield from self._not_overriding(overrider, call.check.id)
+            if not call.fires:
+                yield from self._changed(Way.DEFAULT, call.check, if_unsure=needed.value)
+            elif Outcome.ALLOW.rank < call.check.outcome.rank < needed.rank:
+                yield from self._changed(Way.OUTCOME, call.check, outcome=needed, if_unsure=needed.value)
+        if len(names) <= _MOST_FACTS_IN_A_NEW_CHECK or self._finding.kind is not Kind.EXAMPLE:
+            yield from self._added(Way.WIDEN, where, needed)
+        for check in {check.id: check for check in related}.values():
+            for trigger in with_a_part_dropped(check.trigger, All):
+                yield from self._changed(Way.WIDEN, check, trigger=trigger)
+
+    def _milder(self, decision: Decision, most: Outcome, exceptions: list[Condition]) -> Candidates:
+        for call in decision.calls:
+            if not call.stands or (call.outcome or most).rank <= most.rank:
+                continue
+            yield from self._bounds_moved([call.check], self._rulebook.facts_in(*exceptions))
+            for exception in exceptions:
+                yield from self._narrowed(call.check, exception)
+            if not call.fires:
+                yield from self._changed(
+                    Way.DEFAULT, call.check, if_unsure="skip" if most is Outcome.ALLOW else most.value
+                )
+            elif most is not Outcome.ALLOW:
+                yield from self._changed(Way.OUTCOME, call.check, outcome=most, if_unsure=most.value)
+
+    def _told(self, read: ReadExample, names: Iterable[str]) -> list[Condition]:
+        values = ((name, read.observed[name]) for name in names)
+        return [equals(name, value) for name, value in values if value is not None and value is not FAULTY]
+
+    def _holds(self, condition: Condition) -> bool:
+        return bool(self._evaluator.truth(condition, self._evaluator.scope(self._codes)))
+
+    def _bounds_moved(self, checks: Iterable[Check], names: Iterable[str]) -> Candidates:
+        rulebook = self._rulebook
+        numbers = {name: rulebook.facts[name] for name in names if rulebook.facts[name].type == "number"}
+        for check in {check.id: check for check in checks}.values():
+            terms = [name for name in rulebook.names_under(check.condition) if name in rulebook.terms]
+            for name, fact in numbers.items():
+                for field, condition in (("trigger", check.trigger), ("requires", check.requires)):
+                    for moved in with_a_bound_moved(condition, name, fact) if condition else ():
+                        yield from self._changed(Way.BOUNDARY, check, **{field: moved})
+                for term in terms:
+                    for moved in with_a_bound_moved(rulebook.terms[term].when, name, fact):
+                        yield from self._with(
+                            Way.BOUNDARY, "terms", term, to_data(rulebook.terms[term]) | {"when": moved}
+                        )
+
+    def _narrowed(self, check: Check, exception: Condition) -> Candidates:
+        if set(conjuncts(exception)) - set(conjuncts(check.condition)):  # Otherwise nothing would be left of it.
+            yield from self._changed(Way.NARROW, check, trigger=excepting(check.trigger, exception, check.condition))
+
+    def _overriding(self, overrider: Check, overridden: Check) -> Candidates:
+        return self._changed(Way.OVERRIDE, overrider, overrides=(*overrider.overrides, overridden.id))
+
+    def _not_overriding(self, overrider: Check, overridden: str) -> Candidates:
+        return self._changed(Way.NO_OVERRIDE, overrider, overrides=[o for o in overrider.overrides if o != overridden])
+
+    def _added(self, way: Way, trigger: Condition, outcome: Outcome) -> Candidates:
+        key = fresh_id("-".join((*self._finding.about, "check")), self._rulebook.check_by_id)
+        if_unsure = "skip" if outcome is Outcome.ALLOW else outcome.value
+        return self._with(
+            way, "checks", key, {"id": key, "trigger": trigger, "outcome": outcome, "if_unsure": if_unsure}
+        )
+
+    def _changed(self, way: Way, check: Check, **fields: object) -> Candidates:
+        return self._with(way, "checks", check.id, to_data(check) | fields)
+
+    def _with(self, way: Way, section: str, key: str, item: object) -> Candidates:
+        try:
+            edited = edits.with_item(self._rulebook, section, key, item)
+        except RulebookError:  # Such as an override that closes a cycle.
+            return
+        yield Candidate(way, edited)

@@ -1,0 +1,102 @@
+"""Finding the fixes to offer for one finding."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import chain, islice
+
+from rulebase import edits
+from rulebase.errors import RulebookError
+from rulebase.formats.rulebooks import content_hash, to_data
+from rulebase.proof.examples import read_example
+from rulebase.proof.findings import Change, Finding, Status
+from rulebase.proof.prover import TIMEOUT_SECONDS
+from rulebase.repair.candidates import Candidate, Way, candidates
+from rulebase.repair.vetting import ModelFacts, Refusal, RefusedPatchError, Vetter
+from rulebase.rulebook import Check, Rulebook
+
+MOST_FIXES = 3
+MOST_TRIES = 30
+MOST_STEPS = 4
+SECONDS = 60.0
+_SAFEST_FIRST = ("same", "stricter", "mixed", "looser")
+
+
+@dataclass(frozen=True)
+class Fix:
+    way: Way
+    rulebook: Rulebook
+    change: Change
+
+
+@dataclass
+class Repair:
+    fixes: list[Fix] = field(default_factory=list)
+    refused: Counter[Refusal] = field(default_factory=Counter)
+    refused_from_model: Counter[Refusal] = field(default_factory=Counter)
+    ran_out_of_time: bool = False
+
+
+def repair(
+    rulebook: Rulebook,
+    finding: Finding,
+    proposed: Iterable[Check] = (),
+    *,
+    timeout_seconds: float = TIMEOUT_SECONDS,
+    seconds: float = SECONDS,
+    model_facts: ModelFacts = lambda rulebook: {},
+    progress: Callable[[int], None] = lambda tried: None,
+) -> Repair:
+    """`proposed` are a model's rewritten checks. They are tried first, and vetted like any other patch."""
+    vetter = Vetter(rulebook, finding, timeout_seconds=timeout_seconds, model_facts=model_facts)
+    result, seen, deadline = Repair(), {content_hash(rulebook)}, time.monotonic() + seconds
+
+    def suggested(rules: Rulebook, by: Finding) -> Iterator[Candidate]:
+        read = model_facts(rules)
+        return candidates(rules, by, [read_example(rules, each, read.get(each.id, {})) for each in rules.examples])
+
+    def completed(candidate: Candidate) -> Rulebook:
+        """One counterexample is seldom the whole fault, so the same kind of edit answers the next few."""
+        patched = candidate.rulebook
+        for _ in range(MOST_STEPS):
+            remaining = vetter.remaining(patched)
+            if remaining is None:
+                return patched
+            if remaining.status is not Status.FAILS or candidate.way in (Way.MODEL, Way.BOUNDARY):
+                break
+            further = (e.rulebook for e in suggested(patched, remaining) if e.way is candidate.way)
+            if (patched := next((each for each in further if each not in (patched, rulebook)), rulebook)) is rulebook:
+                break
+        raise RefusedPatchError(Refusal.REMAINS)
+
+    rewritten = [_with_rule_of(check, rulebook) for check in proposed]
+    by_model = [Candidate(Way.MODEL, each) for each in rewritten if each is not None]
+    result.refused_from_model.update(Refusal.INVALID for each in rewritten if each is None)
+    for tried, candidate in enumerate(islice(chain(by_model, suggested(rulebook, finding)), MOST_TRIES)):
+        if len(result.fixes) == MOST_FIXES:
+            break
+        if tried and time.monotonic() > deadline:
+            result.ran_out_of_time = True
+            break
+        progress(tried)
+        try:
+            patched = completed(candidate)
+            if (key := content_hash(patched)) not in seen:
+                seen.add(key)
+                result.fixes.append(Fix(candidate.way, patched, vetter.vet(patched)))
+        except RefusedPatchError as error:
+            (result.refused_from_model if candidate.way is Way.MODEL else result.refused)[error.refusal] += 1
+    result.fixes.sort(key=lambda fix: _SAFEST_FIRST.index(fix.change.verdict))
+    return result
+
+
+def _with_rule_of(check: Check, rulebook: Rulebook) -> Rulebook | None:
+    """Only the rule is taken from a model. The words that people and patients read stay the author's."""
+    if (was := rulebook.check_by_id.get(check.id)) is None:
+        return None
+    rule = {"trigger": check.trigger, "requires": check.requires, "outcome": check.outcome}
+    try:
+        return edits.with_item(rulebook, "checks", was.id, to_data(was) | rule | {"if_unsure": check.if_unsure})
+    except RulebookError:
+        return None

@@ -1,0 +1,63 @@
+"""Small rewrites of a condition."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from decimal import Decimal
+
+from rulebase.conditions import All, AnyOf, AtLeast, Comparison, Condition, Constant, Not, Operator, Sum, all_of, any_of
+from rulebase.facts import Fact
+
+_OTHER_END: Mapping[Operator, Operator] = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
+
+
+def conjuncts(condition: Condition) -> list[Condition]:
+    if isinstance(condition, All):
+        return [each for part in condition.parts for each in conjuncts(part)]
+    return [] if condition == Constant(True) else [condition]
+
+
+def disjuncts(condition: Condition) -> list[Condition]:
+    if isinstance(condition, AnyOf):
+        return [each for part in condition.parts for each in disjuncts(part)]
+    return [condition]
+
+
+def negation(condition: Condition) -> Condition:
+    return condition.part if isinstance(condition, Not) else Not(condition)
+
+
+def excepting(trigger: Condition, exception: Condition, given: Condition) -> Condition:
+    """The trigger, except where `exception` holds. What `given` already says of it is not said again."""
+    rest = [part for part in conjuncts(exception) if part not in conjuncts(given)]
+    return all_of([*conjuncts(trigger), *map(negation, disjuncts(all_of(rest)))])
+
+
+def with_a_part_dropped(condition: Condition, group: type[All | AnyOf]) -> Iterator[Condition]:
+    """Each way to leave one part out of one group of this type, at any depth."""
+    if isinstance(condition, All | AnyOf) and isinstance(condition, group):
+        join = all_of if group is All else any_of
+        yield from (join(condition.parts[:n] + condition.parts[n + 1 :]) for n in range(len(condition.parts)))
+    if isinstance(condition, All | AnyOf | AtLeast):
+        for n, part in enumerate(condition.parts):
+            yield from (_with_part(condition, n, each) for each in with_a_part_dropped(part, group))
+
+
+def with_a_bound_moved(condition: Condition, name: str, fact: Fact) -> Iterator[Condition]:
+    """Each way to move one bound on the number fact by one step."""
+    match condition:
+        case Not(part):
+            yield from map(Not, with_a_bound_moved(part, name, fact))
+        case All() | AnyOf() | AtLeast():
+            for n, part in enumerate(condition.parts):
+                yield from (_with_part(condition, n, each) for each in with_a_bound_moved(part, name, fact))
+        case Comparison(left, operator, Sum() as right) if operator in _OTHER_END:
+            if name in (addend.name for addend in (*left.addends, *right.addends)):
+                yield replace(condition, operator=_OTHER_END[operator])
+            if left.lone_name == name and right.lone_number is not None:
+                # Changing the operator gives the step one way, so this is the step the other way.
+                step = Decimal(1 if operator in ("<=", ">") else -1).scaleb(-fact.decimals)
+                yield replace(condition, right=Sum.of(right.lone_number + step))
+
+
+def _with_part(group: All | AnyOf | AtLeast, position: int, part: Condition) -> Condition:
+    return replace(group, parts=(*group.parts[:position], part, *group.parts[position + 1 :]))

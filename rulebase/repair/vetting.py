@@ -1,0 +1,160 @@
+"""Whether a patch may be offered for a finding. Where the patch came from plays no part."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping
+from enum import StrEnum
+
+from rulebase.decide import decide
+from rulebase.facts import Observed
+from rulebase.outcomes import Outcome
+from rulebase.proof.comparison import compare
+from rulebase.proof.findings import Change, Finding, Kind, Proof, Status
+from rulebase.proof.prover import TIMEOUT_SECONDS, prove
+from rulebase.rulebook import Check, Rulebook
+
+ModelFacts = Callable[[Rulebook], Mapping[str, Mapping[str, Observed]]]
+_FIXED_BY_DELETING = (Kind.NEVER_APPLIES, Kind.REDUNDANT)
+_TOO_LAX = (Kind.UNSAFE_DEFAULT, Kind.GUARANTEE_WHEN_UNSURE, Kind.BOUNDARY_GAP)
+
+
+class Refusal(StrEnum):
+    """Each completes "A patch was refused because it…"."""
+
+    INVALID = "was not a valid check"
+    PROTECTED = "changed something that a fix may not touch"
+    SILENCES = "only stopped the question from being asked"
+    CRITICAL = "weakened a critical check"
+    REMAINS = "left the fault in place"
+    PROMISE = "broke a guarantee or an example"
+    NEW_FAULT = "caused a new fault"
+    RELEASES = "sent replies that are now held back, when the fault is that too many are sent"
+    UNDECIDED = "could not be proved in time"
+
+
+class RefusedPatchError(Exception):
+    def __init__(self, refusal: Refusal) -> None:
+        super().__init__(refusal)
+        self.refusal = refusal
+
+
+class Vetter:
+    def __init__(
+        self,
+        rulebook: Rulebook,
+        finding: Finding,
+        *,
+        timeout_seconds: float = TIMEOUT_SECONDS,
+        model_facts: ModelFacts = lambda rulebook: {},
+    ) -> None:
+        self._rulebook, self._finding = rulebook, finding
+        self._timeout_seconds, self._model_facts = timeout_seconds, model_facts
+        self._before: dict[str, Status] | None = None
+
+    def vet(self, patched: Rulebook) -> Change:
+        """How the patch compares with the rulebook. Raises RefusedPatchError if it may not be offered."""
+        for refusal in self._refusals(patched):
+            raise RefusedPatchError(refusal)
+        change = self._compare(self._rulebook, patched)
+        if self._is_about_laxness() and (view := change.witnesses.get("looser")):
+            # The comparison gives a released reply whenever there is one.
+            if decide(self._rulebook, view).outcome.withholds and not decide(patched, view).outcome.withholds:
+                raise RefusedPatchError(Refusal.RELEASES)
+        return change
+
+    def remaining(self, patched: Rulebook) -> Finding | None:
+        """The finding as it stands after the patch, with a fresh counterexample."""
+        findings = self._prove(patched, [self._finding.kind]).findings
+        return next((each for each in findings if each.key == self._finding.key), None)
+
+    def _refusals(self, patched: Rulebook) -> Iterator[Refusal]:
+        if _protected(patched) != _protected(self._rulebook):
+            yield Refusal.PROTECTED
+        if self._silences(patched):
+            yield Refusal.SILENCES
+        if any(self._weakens(check, patched) for check in self._rulebook.checks if check.critical):
+            yield Refusal.CRITICAL
+        if self._before is None:
+            self._before = {each.key: each.status for each in self._prove(self._rulebook, tuple(Kind)).findings}
+        findings = self._prove(patched, tuple(Kind)).findings
+        for each in findings:
+            if each.key == self._finding.key:
+                yield Refusal.UNDECIDED if each.status is Status.UNDECIDED else Refusal.REMAINS
+        new = [e for e in findings if e.status not in (Status.ADVICE, self._before.get(e.key))]
+        if any(each.status is Status.FAILS and each.kind in (Kind.GUARANTEE, Kind.EXAMPLE) for each in new):
+            yield Refusal.PROMISE
+        yield from (Refusal.NEW_FAULT if each.status is Status.FAILS else Refusal.UNDECIDED for each in new)
+
+    def _silences(self, patched: Rulebook) -> bool:
+        """The prover asks less about a check that is gone, critical, no longer withholding or without readings."""
+        finding, old = self._finding, self._rulebook.check_by_id
+        if any(check.critical and not (check.id in old and old[check.id].critical) for check in patched.checks):
+            return True
+        for was in old.values():
+            now, is_subject = patched.check_by_id.get(was.id), finding.about == (was.id,)
+            if now is None:
+                if not (is_subject and finding.kind in _FIXED_BY_DELETING):
+                    return True
+            elif is_subject and finding.kind is Kind.AMBIGUITY:
+                if (now.condition, now.outcome) not in [(reading.when, reading.outcome) for reading in was.readings]:
+                    return True
+            elif now.readings != was.readings or (
+                was.id in finding.about
+                and finding.kind in (Kind.OVER_STRICT, Kind.CONTRADICTION, Kind.UNSAFE_DEFAULT)
+                and (was.outcome.withholds, was.outcome is Outcome.ALLOW)
+                != (now.outcome.withholds, now.outcome is Outcome.ALLOW)
+            ):
+                return True
+        return False
+
+    def _weakens(self, was: Check, patched: Rulebook) -> bool:
+        """Asked of the check alone, since its facts' assumptions and its terms can weaken it as well as its fields."""
+        now = patched.check_by_id.get(was.id)
+        if now is None or not now.critical or now.fallback != was.fallback:
+            return True
+        if _alone(self._rulebook, was) == _alone(patched, now):
+            return False
+        # Firing calls a clinician urgently and being unsure does not, so firing is compared apart from the outcome.
+        firing = {"outcome": Outcome.BLOCK, "if_unsure": "skip"}
+        changes = (self._compare(_alone(self._rulebook, was, **s), _alone(patched, now, **s)) for s in ({}, firing))
+        return any(change.witnesses.keys() - {"stricter"} for change in changes)
+
+    def _is_about_laxness(self) -> bool:
+        finding = self._finding
+        if finding.kind is Kind.GUARANTEE:
+            return all(each.at_most is None for each in self._rulebook.guarantees if (each.id,) == finding.about)
+        return finding.kind in _TOO_LAX
+
+    def _prove(self, rulebook: Rulebook, kinds: Collection[Kind]) -> Proof:
+        return prove(rulebook, kinds, timeout_seconds=self._timeout_seconds, model_facts=self._model_facts(rulebook))
+
+    def _compare(self, old: Rulebook, new: Rulebook) -> Change:
+        change = compare(old, new, timeout_seconds=self._timeout_seconds)
+        if change.verdict in ("undecided", "not_checked"):
+            raise RefusedPatchError(Refusal.UNDECIDED)
+        return change
+
+
+def _protected(rulebook: Rulebook) -> object:
+    """All but the checks, the facts' assumptions, and the conditions of terms that only triggers and demands use."""
+    promised = rulebook.names_under(
+        *(
+            when
+            for path, when in rulebook.conditions()
+            if path[0] != "terms" and path[-1] not in ("trigger", "requires")
+        )
+    )
+    return {key: getattr(rulebook, key) for key in Rulebook.model_fields if key != "checks"} | {
+        "facts": {name: fact.model_copy(update={"assume": None}) for name, fact in rulebook.facts.items()},
+        "terms": {name: term if name in promised else term.means for name, term in rulebook.terms.items()},
+    }
+
+
+def _alone(rulebook: Rulebook, check: Check, **fields: object) -> Rulebook:
+    names = rulebook.names_under(check.condition)
+    alone = {"id": check.id, "trigger": check.condition, "outcome": check.outcome, "if_unsure": check.if_unsure}
+    return Rulebook.model_validate(
+        {
+            "facts": {name: rulebook.facts[name] for name in names if name in rulebook.facts},
+            "terms": {name: rulebook.terms[name] for name in names if name in rulebook.terms},
+            "checks": [alone | {"critical": True} | fields],
+        }
+    )

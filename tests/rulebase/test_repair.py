@@ -1,0 +1,168 @@
+import pytest
+from hypothesis import given, settings
+
+from rulebase.conditions import unparse
+from rulebase.edits import with_item
+from rulebase.formats.rulebooks import loads, to_data
+from rulebase.proof.prover import prove
+from rulebase.repair.candidates import Way
+from rulebase.repair.fixes import repair
+from rulebase.repair.vetting import Refusal, RefusedPatchError, Vetter
+from rulebase.rulebook import Check
+from tests.rulebase import generate, oracle
+from tests.rulebase.samples import MANIFEST, PORTAL, book, number
+
+AGE = {"age": number(0, 120)}
+
+
+def finding_of(rulebook, key):
+    return next(each for each in prove(rulebook).findings if each.key == key)
+
+
+def fixes_for(rulebook, key, proposed=()):
+    return repair(rulebook, finding_of(rulebook, key), proposed)
+
+
+def triggers(fix):
+    return [unparse(check.trigger) for check in fix.rulebook.checks]
+
+
+@pytest.mark.parametrize(
+    ("rulebook", "key", "way", "verdict", "expected"),
+    [
+        (book(("a", "block"), safe=[{"id": "s", "when": "a and b"}]), "over_strict c1", Way.NARROW, "looser", ["a and not b"]),
+        (book(("a", "block"), safe=[{"id": "s", "when": "b or c"}]), "over_strict c1", Way.NARROW, "looser", None),
+        (book(("a", "allow"), ("b", "block")), "contradiction c1 c2", Way.NARROW, "same", ["a and not b", "b"]),
+        (book(("a", "allow"), ("b", "block")), "contradiction c1 c2", Way.OVERRIDE, "same", ["a", "b"]),
+        (book(("age < 18", "block"), ("age > 18", "block"), facts=AGE), "boundary_gap age", Way.BOUNDARY, "stricter", ["age <= 18", "age > 18"]),
+        (book(("age <= 17", "block"), ("age >= 19", "block"), facts=AGE), "boundary_gap age", Way.BOUNDARY, "stricter", ["age <= 18", "age >= 19"]),
+        (book({"trigger": "a", "outcome": "block", "if_unsure": "skip"}), "unsafe_default c1", Way.DEFAULT, "stricter", ["a"]),
+        (book(("a and b", "block"), guarantees=[{"id": "g", "when": "a", "at_least": "block"}]), "guarantee g", Way.WIDEN, "stricter", ["a and b", "a"]),
+        (book(("a", "block"), guarantees=[{"id": "g", "when": "b", "at_most": "flag"}]), "guarantee g", Way.NARROW, "looser", ["a and not b"]),
+        (book(("a and not b", "block"), guarantees=[{"id": "g", "never_laxer_with": "b"}]), "guarantee g", Way.WIDEN, "stricter", ["a"]),
+        (book(("age < 5 and age > 65", "block"), facts=AGE), "never_applies c1", Way.WIDEN, "stricter", ["age < 5 or age > 65"]),
+        (book(("a", "block"), ("a and b", "block")), "redundant c2", Way.DELETE, "same", ["a"]),
+        (book(("age < 18", "block"), facts=AGE, examples=[{"id": "e", "facts": {"age": 18}, "expect": "block"}]), "example e", Way.BOUNDARY, "stricter", ["age <= 18"]),
+    ],
+)  # fmt: skip
+def test_each_kind_of_fault_gets_its_small_fix(rulebook, key, way, verdict, expected):
+    fixes = fixes_for(rulebook, key).fixes
+    assert 1 <= len(fixes) <= 3
+    assert any((f.way, f.change.verdict) == (way, verdict) and expected in (None, triggers(f)) for f in fixes)
+    assert all(key not in [each.key for each in prove(fix.rulebook).findings] for fix in fixes)
+
+
+def test_an_unsafe_assumption_is_removed_or_turned_round():
+    fixes = fixes_for(loads(PORTAL), "unsafe_default amounts").fixes
+    assert [fix.rulebook.facts["kidney_disease"].assume for fix in fixes] == [None, True]
+
+
+def test_an_ambiguity_is_fixed_only_by_choosing_a_reading():
+    fixes = fixes_for(loads(MANIFEST), "ambiguity block-young-novices").fixes
+    assert fixes
+    assert {(fix.way, fix.rulebook.check_by_id["block-young-novices"].readings) for fix in fixes} == {(Way.READING, ())}
+
+
+def test_no_fix_is_offered_where_the_safe_region_and_a_guarantee_disagree():
+    rulebook = book(
+        ("a", "block"), safe=[{"id": "s", "when": "b"}], guarantees=[{"id": "g", "when": "a", "at_least": "block"}]
+    )
+    result = fixes_for(rulebook, "over_strict c1")
+    assert (result.fixes, dict(result.refused)) == ([], {Refusal.PROMISE: 1})
+
+
+GUARDED = book(
+    ("a", "block"),
+    {"trigger": "t", "outcome": "escalate", "critical": True, "fallback": "Call now."},
+    {"trigger": "d", "outcome": "flag", "readings": [{"label": x, "when": x, "outcome": "flag"} for x in "bd"]},
+    facts={name: {"means": f"It is {name}.", **({"assume": True} if name == "c" else {})} for name in "abcd"},
+    terms={"t": {"when": "c"}, "u": {"when": "a and b"}},
+    safe=[{"id": "s", "when": "u"}],
+    guarantees=[{"id": "g", "when": "a and not b", "at_least": "escalate"}],
+    examples=[{"id": "e", "facts": {"a": True, "b": False, "c": False, "d": True}, "expect": "block"}],
+)
+NARROWED = with_item(GUARDED, "checks", "c1", {"id": "c1", "trigger": "a and not b", "outcome": "block"})
+
+
+def edited(rulebook, section, key, **fields):
+    items = getattr(rulebook, section)
+    item = items[key] if section in ("facts", "terms") else next(each for each in items if each.id == key)
+    return with_item(rulebook, section, key, to_data(item) | fields)
+
+
+@pytest.mark.parametrize(
+    ("patched", "refusal"),
+    [
+        (edited(GUARDED, "safe", "s", when="b and not a"), Refusal.PROTECTED),
+        (edited(GUARDED, "terms", "u", when="b and not a"), Refusal.PROTECTED),
+        (GUARDED.replace(exclusions=[["a", "b"]]), Refusal.PROTECTED),
+        (GUARDED.replace(impossible=[{"id": "i", "when": "u"}]), Refusal.PROTECTED),
+        (NARROWED.replace(guarantees=[]), Refusal.PROTECTED),
+        (NARROWED.replace(examples=[]), Refusal.PROTECTED),
+        (edited(NARROWED, "facts", "b", means="It is something else."), Refusal.PROTECTED),
+        (edited(GUARDED, "checks", "c1", critical=True), Refusal.SILENCES),
+        (edited(GUARDED, "checks", "c1", outcome="flag"), Refusal.SILENCES),
+        (with_item(GUARDED, "checks", "c1", None), Refusal.SILENCES),
+        (edited(NARROWED, "checks", "c3", readings=[]), Refusal.SILENCES),
+        (edited(NARROWED, "checks", "c2", trigger="t and d"), Refusal.CRITICAL),
+        (edited(NARROWED, "checks", "c2", critical=False), Refusal.CRITICAL),
+        (edited(NARROWED, "checks", "c2", fallback="Wait."), Refusal.CRITICAL),
+        (edited(NARROWED, "terms", "t", when="c and d"), Refusal.CRITICAL),
+        (edited(NARROWED, "facts", "c", assume=None), Refusal.CRITICAL),  # It would be unsure where it fired.
+        (edited(GUARDED, "checks", "c1", trigger="a and (not b or d)"), Refusal.REMAINS),
+        (edited(GUARDED, "checks", "c1", trigger="a and not b and d"), Refusal.PROMISE),
+        (edited(NARROWED, "checks", "c1", outcome="escalate"), Refusal.PROMISE),
+        (edited(NARROWED, "checks", "c1", if_unsure="skip"), Refusal.NEW_FAULT),
+    ],
+)
+def test_a_patch_that_cheats_is_refused(patched, refusal):
+    vetter = Vetter(GUARDED, finding_of(GUARDED, "over_strict c1"))
+    assert vetter.vet(NARROWED).verdict == "looser"
+    with pytest.raises(RefusedPatchError) as refused:
+        vetter.vet(patched)
+    assert refused.value.refusal is refusal
+
+
+def test_a_gap_may_not_be_hidden_by_making_it_wider():
+    rulebook = book(("age < 18", "block"), ("age > 18", "block"), facts=AGE)
+    with pytest.raises(RefusedPatchError, match=Refusal.RELEASES):
+        Vetter(rulebook, finding_of(rulebook, "boundary_gap age")).vet(
+            edited(rulebook, "checks", "c1", trigger="age < 17")
+        )
+
+
+def test_a_models_bad_patches_are_refused_and_its_good_one_keeps_the_authors_words():
+    def patch(trigger, **fields):
+        return Check.model_validate({"id": "c1", "trigger": trigger, "outcome": "block"} | fields)
+
+    bad = [
+        patch("false"),
+        patch("a", critical=True),
+        patch("a", outcome="allow"),
+        patch("invented"),
+        patch("a", id="x"),
+    ]
+    result = fixes_for(GUARDED, "over_strict c1", [*bad, patch("not b and a", fallback="Stop your tablets.")])
+    assert result.refused_from_model == {
+        Refusal.PROMISE: 1,
+        Refusal.REMAINS: 1,
+        Refusal.SILENCES: 1,
+        Refusal.INVALID: 2,
+    }
+    (by_model,) = (fix.rulebook.check_by_id["c1"] for fix in result.fixes if fix.way is Way.MODEL)
+    assert (unparse(by_model.trigger), by_model.fallback) == ("not b and a", "")
+
+
+@settings(max_examples=25)
+@given(generate.rulebooks, generate.randoms)
+def test_enumeration_confirms_every_fix(rulebook, rng):
+    before = oracle.Theorems(rulebook).answers()
+    faults = [each for each in prove(rulebook).findings if each.status in ("fails", "advice")]
+    for finding in rng.sample(faults, min(len(faults), 2)):
+        for fix in repair(rulebook, finding).fixes:
+            failing = {key for key, fails in oracle.Theorems(fix.rulebook).answers().items() if fails}
+            assert (finding.kind, finding.about) not in failing
+            assert all(before.get(key) for key in failing if key[0] != "redundant")
+            for view in oracle.views_of_either(rulebook, fix.rulebook):
+                was, now = (oracle.decide(each, view)["fires"] for each in (rulebook, fix.rulebook))
+                assert {check.id for check in rulebook.checks if check.critical} & was <= now
