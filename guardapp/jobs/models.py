@@ -48,3 +48,22 @@ class Job(models.Model):
         if self.state != JobState.RUNNING or not self.step_started_at or gained <= 0 or self.done >= self.total:
             return None
         return (timezone.now() - self.step_started_at) / gained * (self.total - self.done)
+
+
+class Share(models.Model):
+    """A step of a running job, cut into pieces that other workers may take."""
+
+    job = models.ForeignKey(Job, models.CASCADE, related_name="+")
+    handler = models.CharField(max_length=100)
+    arguments = models.JSONField()
+    pieces = models.JSONField()
+    taken = models.PositiveIntegerField(default=0)  # Pieces are handed out in order.
+    helped = models.JSONField(default=list)  # the places of those that other workers have finished
+
+
+class Heartbeat(models.Model):
+    """A worker's latest sign of life; or, with no queues, a scheduler's."""
+
+    name = models.CharField(max_length=300, primary_key=True)
+    queues = models.JSONField()
+    seen_at = models.DateTimeField()

@@ -15,6 +15,7 @@ from kombu.transport.sqlalchemy import Transport as SqliteTransport
 
 from guardapp.jobs.actions import sweep
 from guardapp.jobs.celery import RUN_JOB, app
+from guardapp.jobs.heartbeats import beat
 from guardapp.jobs.running import run_job
 
 logger = logging.getLogger(__name__)
@@ -40,6 +41,7 @@ def _forget_delivered_messages() -> None:
 def _sweep_forever() -> None:
     while True:
         try:
+            beat(list(app.amqp.queues.consume_from))
             sweep()
             for chore in settings.CHORES:
                 import_string(chore)()
