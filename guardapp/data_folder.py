@@ -5,10 +5,14 @@ import secrets
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
+UPLOADS = "uploads"
+SCRATCH = "scratch"  # Files on their way in hold patient text, so they stay out of the system's temporary folder.
+
 
 def data_folder() -> Path:
     folder = Path(os.environ.get("GUARDAPP_DATA") or Path.home() / ".guardapp").expanduser().resolve()
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    (folder / SCRATCH).mkdir(mode=0o700, exist_ok=True)
     return folder
 
 

@@ -3,6 +3,7 @@
 from functools import cache
 
 from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 
@@ -20,3 +21,9 @@ def applied_migrations() -> Migrations:
 
 def is_migrated() -> bool:
     return known_migrations() <= applied_migrations()
+
+
+def migrate_back_to(migrations: Migrations) -> None:
+    for app in {app for app, _ in applied_migrations() - migrations}:
+        last = max((name for each, name in migrations if each == app), default=None)
+        MigrationExecutor(connection).migrate([(app, last)])

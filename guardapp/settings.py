@@ -6,23 +6,30 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-import dj_database_url
+from guardapp.data_folder import SCRATCH, data_folder, secret_key
+from guardapp.environment import Environment, unsafe_for_production
 
-from guardapp.data_folder import data_folder, secret_key
-
-_env = os.environ.get
+_env = Environment(os.environ)
 _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries templates and assets inside the package; a checkout has them beside it.
 _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 
 DATA_FOLDER = data_folder()
-SECRET_KEY = _env("GUARDAPP_SECRET_KEY") or secret_key(DATA_FOLDER)
-DEBUG = _env("GUARDAPP_DEBUG") == "1"
+SECRET_KEY = _env.text("GUARDAPP_SECRET_KEY") or secret_key(DATA_FOLDER)
+DEBUG = _env.switch("GUARDAPP_DEBUG")
+PRODUCTION = _env.switch("GUARDAPP_PRODUCTION")
 
-PUBLIC_URL = _env("GUARDAPP_URL", "http://127.0.0.1:8000").rstrip("/")
+PUBLIC_URL = _env.address("GUARDAPP_URL", ("https", "http"), "http://127.0.0.1:8000").rstrip("/")
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", urlsplit(PUBLIC_URL).hostname or ""]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
+if PRODUCTION:
+    # The proxy in front ends TLS, and must be the only way in.
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
+    SECURE_REDIRECT_EXEMPT = ["^health$", "^ready$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
 
 INSTALLED_APPS = [
     "django.contrib.auth",
@@ -45,7 +52,9 @@ INSTALLED_APPS = [
     "guardapp.pages",
 ]
 MIDDLEWARE = [
+    "guardapp.middleware.log_requests",
     "django.middleware.security.SecurityMiddleware",
+    "guardapp.middleware.limit_uploads",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -88,10 +97,10 @@ CONTENT_SECURITY_POLICY = {
 }
 
 DATABASES: dict[str, Any] = {
-    "default": dj_database_url.parse(_env("DATABASE_URL", ""), conn_max_age=300, conn_health_checks=True)
-    if _env("DATABASE_URL")
-    else {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_FOLDER / "guardapp.sqlite3", "CONN_MAX_AGE": 300}
+    "default": _env.database("DATABASE_URL")
+    or {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_FOLDER / "guardapp.sqlite3"}
 }
+DATABASES["default"]["CONN_MAX_AGE"] = 300
 if "sqlite" in DATABASES["default"]["ENGINE"]:
     DATABASES["default"]["OPTIONS"] = {
         # A deferred transaction that later writes fails at once if another writer got in; an immediate one waits.
@@ -99,24 +108,36 @@ if "sqlite" in DATABASES["default"]["ENGINE"]:
         "timeout": 30,
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON",
     }
+else:
+    DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
+    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 10)
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-REDIS_URL = _env("REDIS_URL", "")
+REDIS_URL = _env.address("REDIS_URL", ("redis", "rediss", "redis+socket"))
 CELERY_BROKER_URL = REDIS_URL or f"sqla+sqlite:///{DATA_FOLDER / 'queue.sqlite3'}"
 # The SQLite transport passes options it does not know to SQLAlchemy, which refuses them.
-CELERY_BROKER_TRANSPORT_OPTIONS = {} if REDIS_URL else {"connect_args": {"timeout": 30}}
+CELERY_BROKER_TRANSPORT_OPTIONS = (
+    # A page that starts a job does not wait for Redis to come back: the sweep will send the job.
+    {"max_retries": 0, "socket_connect_timeout": 2, "socket_timeout": 5}
+    if REDIS_URL
+    else {"connect_args": {"timeout": 30}}
+)
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
-JOB_LEASE = timedelta(seconds=float(_env("GUARDAPP_LEASE_SECONDS", "60")))
+JOB_LEASE = timedelta(seconds=_env.number("GUARDAPP_LEASE_SECONDS", 60))
 # Run with every sweep.
-CHORES = ["guardapp.archive.erasure.request_due_erasures", "guardapp.gateway.litellm.archive_quiet_conversations"]
-PROOF_SECONDS = float(_env("GUARDAPP_PROOF_SECONDS", "10"))
-READER_URL = _env("GUARDAPP_READER_URL", "")
-READER_SECONDS = float(_env("GUARDAPP_READER_SECONDS", "20"))
+CHORES = [
+    "guardapp.archive.leftovers.delete_leftovers",
+    "guardapp.archive.erasure.request_due_erasures",
+    "guardapp.gateway.litellm.archive_quiet_conversations",
+]
+PROOF_SECONDS = _env.number("GUARDAPP_PROOF_SECONDS", 10)
+READER_URL = _env.address("GUARDAPP_READER_URL", ("http", "https"))
+READER_SECONDS = _env.number("GUARDAPP_READER_SECONDS", 20)
 
 AUTH_USER_MODEL = "accounts.User"
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
@@ -127,7 +148,7 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = LOGOUT_REDIRECT_URL = "sign_in"
 LOGIN_REDIRECT_URL = "home"
-IDLE_SIGN_OUT = timedelta(minutes=float(_env("GUARDAPP_IDLE_MINUTES", "30")))
+IDLE_SIGN_OUT = timedelta(minutes=_env.number("GUARDAPP_IDLE_MINUTES", 30))
 # A hospital's staff share one address, so lockout goes by account. That is what axes.W006 warns about.
 AXES_LOCKOUT_PARAMETERS = ["username"]
 SILENCED_SYSTEM_CHECKS = ["axes.W006"]
@@ -137,31 +158,43 @@ AXES_RESET_ON_SUCCESS = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_LOCKOUT_TEMPLATE = "accounts/locked.html"
 
-EMAIL_HOST = _env("GUARDAPP_SMTP_HOST", "")
-EMAIL_PORT = int(_env("GUARDAPP_SMTP_PORT", "587"))
-EMAIL_HOST_USER = _env("GUARDAPP_SMTP_USER", "")
-EMAIL_HOST_PASSWORD = _env("GUARDAPP_SMTP_PASSWORD", "")
-EMAIL_USE_TLS = _env("GUARDAPP_SMTP_TLS", "1") == "1"
+EMAIL_HOST = _env.text("GUARDAPP_SMTP_HOST")
+EMAIL_PORT = int(_env.number("GUARDAPP_SMTP_PORT", 587))
+EMAIL_HOST_USER = _env.text("GUARDAPP_SMTP_USER")
+EMAIL_HOST_PASSWORD = _env.text("GUARDAPP_SMTP_PASSWORD")
+EMAIL_USE_TLS = _env.switch("GUARDAPP_SMTP_TLS", True)
 EMAIL_TIMEOUT = 10
-DEFAULT_FROM_EMAIL = _env("GUARDAPP_EMAIL_FROM", "guardapp@localhost")
+DEFAULT_FROM_EMAIL = _env.text("GUARDAPP_EMAIL_FROM", "guardapp@localhost")
 
 UPLOAD_BYTES = 2 * 1024**3
+FILE_UPLOAD_TEMP_DIR = DATA_FOLDER / SCRATCH
 IMPORT_ROWS = 10_000_000
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000
 
 LANGUAGE_CODE = "en-gb"
-TIME_ZONE = _env("GUARDAPP_TIME_ZONE", "UTC")
+TIME_ZONE = _env.time_zone("GUARDAPP_TIME_ZONE")
 USE_TZ = True
 
-LOGGING = {
+_LOG_FORMAT = _env.choice("GUARDAPP_LOG_FORMAT", ("json", "plain"), "json" if PRODUCTION else "plain")
+_LOG_LEVEL = _env.choice("GUARDAPP_LOG_LEVEL", ("info", "warning", "error"), "info" if PRODUCTION else "warning")
+LOGGING: dict[str, Any] = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"()": "guardapp.logs.WithoutMessages", "format": "%(asctime)s %(name)s: %(message)s"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["console"], "level": "WARNING"},
+    "formatters": {
+        "plain": {"()": "guardapp.logs.WithoutMessages", "format": "%(asctime)s %(name)s: %(message)s"},
+        "json": {"()": "guardapp.logs.JsonLines"},
+    },
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": _LOG_FORMAT}},
+    "root": {"handlers": ["console"], "level": "ERROR" if _LOG_LEVEL == "error" else "WARNING"},
     "loggers": {
+        # Only Guardapp's own log goes below warnings: what libraries say there has not been checked for patient text.
+        "guardapp": {"level": _LOG_LEVEL.upper()},
         "django": {"handlers": [], "level": "ERROR"},
         "axes": {"level": "ERROR"},  # It would log whatever was typed as a username.
         "waitress.queue": {"level": "ERROR"},
     },
 }
+
+if PRODUCTION:
+    _env.problems += unsafe_for_production(globals())
+_env.refuse_problems()

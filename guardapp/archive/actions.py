@@ -1,3 +1,4 @@
+import os
 import secrets
 import shutil
 from collections.abc import Mapping
@@ -32,6 +33,8 @@ def upload(*, actor: User, rulebook: Rulebook, file: IO[bytes], name: str) -> Im
     source.path.parent.mkdir(mode=0o700, exist_ok=True)
     with source.path.open("wb") as copy:
         shutil.copyfileobj(file, copy)
+        copy.flush()
+        os.fsync(copy.fileno())  # Its row must not outlast it in a power cut.
     with transaction.atomic():
         source.save()
         record(actor, "cases.uploaded", rulebook.pk, source=source.pk)

@@ -57,7 +57,9 @@ def warm_up() -> None:
 def application(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
     """The reader process, as a WSGI application."""
     status, body = "403 Forbidden", b""
-    if compare_digest(environ.get("HTTP_AUTHORIZATION", "").encode(), _password().encode()):
+    if (environ["REQUEST_METHOD"], environ["PATH_INFO"]) == ("GET", "/health"):
+        status, body = "200 OK", b'{"status": "alive"}'
+    elif compare_digest(environ.get("HTTP_AUTHORIZATION", "").encode(), _password().encode()):
         request = read_json(environ["wsgi.input"].read().decode())
         fact = Fact.model_validate(request["fact"])
         try:

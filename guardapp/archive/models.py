@@ -8,6 +8,7 @@ from django.utils import timezone
 from extraction.facts.observing import Exchange
 from guardapp.accounts.models import User
 from guardapp.authoring.models import Rulebook
+from guardapp.data_folder import UPLOADS
 from guardapp.jobs.models import Job
 
 
@@ -46,7 +47,7 @@ class Import(models.Model):
 
     @property
     def path(self) -> Path:
-        return settings.DATA_FOLDER / "uploads" / self.stored_name
+        return settings.DATA_FOLDER / UPLOADS / self.stored_name
 
 
 class RejectedRow(models.Model):

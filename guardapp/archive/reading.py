@@ -2,20 +2,24 @@
 
 from collections.abc import Iterable, Sequence
 
+import numpy as np
+
 from extraction import facts as readers
 from extraction.facts.observing import UNREAD
 from guardapp.archive.models import Case
-from guardapp.archive.readings import evidence_of, fact_key, remembering
+from guardapp.archive.readings import evidence_of, fact_as_text, fact_from_text, fact_key, remembering
 from guardapp.archive.segments import Positions, cases_at, usable_positions
 from guardapp.archive.work import model_facts, request_index
 from guardapp.authoring.models import Rulebook
 from guardapp.errors import RefusedError
 from guardapp.jobs.running import Run
+from guardapp.jobs.sharing import left_to_me
 from rulebase.facts import Fact
 from rulebase.patterns import Texts
 from rulebase.rulebook import Rulebook as Rules
 
 _CASES_AT_A_TIME = 8
+_CASES_A_PIECE = 4 * _CASES_AT_A_TIME
 
 
 def _read_here(fact: Fact, exchanges: Sequence[Texts]) -> Sequence[readers.Reading]:
@@ -39,19 +43,32 @@ def _unread(name: str, fact: Fact, cases: Sequence[Case]) -> list[Case]:
     return [case for case, evidence in zip(cases, evidence_of(name, fact, cases), strict=True) if evidence is UNREAD]
 
 
+def _in_groups(positions: list[int], size: int) -> list[list[int]]:
+    return [positions[start : start + size] for start in range(0, len(positions), size)]
+
+
 def read_cases(run: Run, rulebook: int, facts: Iterable[tuple[str, Fact]], positions: Positions) -> None:
     facts, read = list(facts), remembering(_read_here, keep_failures=True)
     run.progress("Finding what is unread", 0, 0)
     total = sum(len(_unread(name, fact, cases)) for cases in cases_at(rulebook, positions) for name, fact in facts)
-    done = 0
+    earlier, done = 0, 0
     for cases in cases_at(rulebook, positions if total else positions[:0]):
         for name, fact in facts:
-            unread = _unread(name, fact, cases)
-            for start in range(0, len(unread), _CASES_AT_A_TIME):
-                run.progress(
-                    "Reading cases" if done else "Loading the model, which is downloaded on first use", done, total
-                )
-                done += len(evidence_of(name, fact, unread[start : start + _CASES_AT_A_TIME], read))
+            unread = {case.position: case for case in _unread(name, fact, cases)}
+            pieces = _in_groups(list(unread), _CASES_A_PIECE)
+            for piece in left_to_me(run, read_piece, pieces, rulebook=rulebook, name=name, fact=fact_as_text(fact)):
+                for number, batch in enumerate(_in_groups(piece, _CASES_AT_A_TIME)):
+                    # Other workers have taken the pieces before this one.
+                    done = max(done, earlier + pieces.index(piece) * _CASES_A_PIECE + number * _CASES_AT_A_TIME)
+                    step = "Reading cases" if done else "Loading the model, which is downloaded on first use"
+                    run.progress(step, done, total)
+                    evidence_of(name, fact, [unread[position] for position in batch], read)
+            earlier += len(unread)
+
+
+def read_piece(positions: list[int], rulebook: int, name: str, fact: str) -> None:
+    for cases in cases_at(rulebook, np.array(positions), _CASES_AT_A_TIME):
+        evidence_of(name, fact_from_text(fact), cases, remembering(_read_here, keep_failures=True))
 
 
 def read_texts(run: Run, fact: Fact, exchanges: Sequence[Texts]) -> list[readers.Reading]:

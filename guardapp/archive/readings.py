@@ -7,7 +7,9 @@ from extraction import facts as readers
 from extraction.facts.observing import ABSENT, Evidence, ReadByModel, observe
 from guardapp.archive.cases import short_hash
 from guardapp.archive.models import Case, Reading
+from guardapp.exact_json import read_json
 from rulebase.facts import FAULTY, Fact
+from rulebase.formats.documents import write_json
 from rulebase.formats.hashing import digest
 from rulebase.formats.rulebooks import to_data
 from rulebase.model_read import ModelRead
@@ -21,6 +23,15 @@ def fact_key(name: str, fact: Fact) -> str:
     ignored = ("assume", "column") if isinstance(fact.read, ModelRead) else ("assume", "column", "means")
     shape = {key: value for key, value in to_data(fact).items() if key not in ignored}
     return digest("fact/1", [fact.column or name, shape])[:32]
+
+
+def fact_as_text(fact: Fact) -> str:
+    """For another worker. A JSON column would round its numbers."""
+    return write_json(to_data(fact))
+
+
+def fact_from_text(text: str) -> Fact:
+    return Fact.model_validate(read_json(text))
 
 
 def text_key(source: Source, texts: Texts) -> str:
@@ -45,7 +56,8 @@ def store_readings(fact: Fact, exchanges: Sequence[Texts], readings: Sequence[re
         for key, reading in zip(_keys(fact, exchanges), readings, strict=True)
         if reading is not None
     ]
-    Reading.objects.bulk_create(rows, ignore_conflicts=True)
+    # In one order, or two workers storing the same texts could each wait for the other.
+    Reading.objects.bulk_create(sorted(rows, key=lambda row: row.text_key), ignore_conflicts=True)
 
 
 def remembering(read: ReadByModel, keep_failures: bool = False) -> ReadByModel:

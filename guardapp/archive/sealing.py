@@ -14,10 +14,11 @@ from django.utils import timezone
 from extraction.facts.observing import UNREAD
 from guardapp.archive import segments as layout
 from guardapp.archive.models import Blob, Case, Segment, Snapshot
-from guardapp.archive.readings import evidence_of
+from guardapp.archive.readings import evidence_of, fact_as_text, fact_from_text
 from guardapp.archive.segments import DAYS, EXPECTED, NO_DAY, Extent, NotIndexedError, archive_size, attribute_key
 from guardapp.authoring.models import Rulebook
 from guardapp.jobs.running import Run
+from guardapp.jobs.sharing import left_to_me
 from rulebase.facts import Fact
 from rulebase.outcomes import Outcome
 from rulebase.replay.columns import Column
@@ -31,19 +32,20 @@ _CASES_AT_A_TIME = 1_024
 Progress = Callable[[str, int, int], None]
 
 
-def seal(rulebook: Rulebook, progress: Progress) -> Extent:
+def seal(rulebook: Rulebook, run: Run) -> Extent:
     """Brings the segments up to the archive's present size."""
     size = archive_size(rulebook)
     sealed = set(rulebook.segments.values_list("start", "size"))
-    for start in range(0, size, layout.SEGMENT_SIZE):
-        if (start, length := min(layout.SEGMENT_SIZE, size - start)) not in sealed:
-            progress("Sealing the archive", start, size)
-            _seal_segment(rulebook, start, length)
+    spans = ((start, min(layout.SEGMENT_SIZE, size - start)) for start in range(0, size, layout.SEGMENT_SIZE))
+    for span in left_to_me(run, seal_segment, [span for span in spans if span not in sealed], rulebook=rulebook.pk):
+        run.progress("Sealing the archive", span[0], size)
+        seal_segment(span, rulebook.pk)
     return Extent.current(rulebook)
 
 
-def _seal_segment(rulebook: Rulebook, start: int, size: int) -> None:
-    rows = rulebook.cases.filter(position__gte=start, position__lt=start + size).order_by("position")
+def seal_segment(span: Sequence[int], rulebook: int) -> None:
+    start, size = span
+    rows = Case.objects.filter(rulebook=rulebook, position__gte=start, position__lt=start + size).order_by("position")
     content, days, expected = hashlib.sha256(), np.full(size, NO_DAY, "<i4"), np.full(size, -1, np.int8)
     labels: dict[str, dict[str, int]] = defaultdict(lambda: {"": 0})
     codes: dict[str, bytearray] = defaultdict(lambda: bytearray(size))
@@ -66,23 +68,41 @@ def _seal_segment(rulebook: Rulebook, start: int, size: int) -> None:
     attributes = {name: None if name in crowded else list(each) for name, each in labels.items()}
     with transaction.atomic():
         details = {"digest": content.hexdigest(), "attributes": attributes}
-        segment, _ = Segment.objects.get_or_create(rulebook=rulebook, start=start, size=size, defaults=details)
+        segment, _ = Segment.objects.get_or_create(rulebook_id=rulebook, start=start, size=size, defaults=details)
         store_blobs(segment, blobs | {DAYS: days.tobytes(), EXPECTED: expected.tobytes()})
 
 
 def store_blobs(segment: Segment, blobs: Mapping[str, bytes]) -> None:
+    # In one order, or two workers storing the same blobs could each wait for the other.
     Blob.objects.bulk_create(
-        [Blob(segment=segment, key=key, data=data) for key, data in blobs.items()], ignore_conflicts=True
+        [Blob(segment=segment, key=key, data=blobs[key]) for key in sorted(blobs)], ignore_conflicts=True
     )
 
 
-def build_columns(extent: Extent, rulebooks: Sequence[Rules], progress: Progress) -> None:
+def build_columns(extent: Extent, rulebooks: Sequence[Rules], run: Run) -> None:
     """A model fact gets no column in a segment until every case that counts there has been read."""
     facts = {key: (name, rules.facts[name]) for rules in rulebooks for name, key in extent.column_keys(rules).items()}
     built = set(Blob.objects.filter(segment__in=extent.segments, key__in=facts).values_list("segment", "key"))
-    for segment in extent.segments:
-        if missing := {key: each for key, each in facts.items() if (segment.pk, key) not in built}:
-            store_blobs(segment, _columns_of(extent, segment, missing, progress))
+    lacking = {each.pk: each for each in extent.segments if any((each.pk, key) not in built for key in facts)}
+    texts = {key: (name, fact_as_text(fact)) for key, (name, fact) in facts.items()} if lacking else {}
+    for pk in left_to_me(
+        run, build_piece, list(lacking), facts=texts, withdrawn=extent.withdrawn, sample=extent.sample
+    ):
+        _build_missing(extent, lacking[pk], facts, run.progress)
+
+
+def build_piece(
+    segment_id: int, facts: Mapping[str, Sequence[str]], withdrawn: list[list[int]], sample: list[int] | None
+) -> None:
+    segment = Segment.objects.get(pk=segment_id)
+    parsed = {key: (name, fact_from_text(text)) for key, (name, text) in facts.items()}
+    _build_missing(Extent([segment], withdrawn, sample), segment, parsed, lambda *_: None)
+
+
+def _build_missing(extent: Extent, segment: Segment, facts: dict[str, tuple[str, Fact]], progress: Progress) -> None:
+    built = set(segment.blobs.filter(key__in=facts).values_list("key", flat=True))
+    missing = {key: each for key, each in facts.items() if key not in built}
+    store_blobs(segment, _columns_of(extent, segment, missing, progress))
 
 
 def _columns_of(
@@ -122,8 +142,8 @@ def _batches(segment: Segment, begin: int, needs_text: bool) -> Iterator[list[Ca
 def index(run: Run, rulebook_id: int) -> None:
     """Builds what lists and previews need: the columns of the live revision and the draft, and live outcomes."""
     rulebook = Rulebook.objects.get(pk=rulebook_id)
-    live, extent = rulebook.live, seal(rulebook, run.progress)
-    build_columns(extent, [live.rules, rulebook.draft.pinned_rules], run.progress)
+    live, extent = rulebook.live, seal(rulebook, run)
+    build_columns(extent, [live.rules, rulebook.draft.pinned_rules], run)
     key = extent.outcome_key(live.rules, live.content_hash)
     decided = set(Blob.objects.filter(segment__in=extent.segments, key=key).values_list("segment", flat=True))
     for segment in (segment for segment in extent.segments if segment.pk not in decided):
@@ -142,8 +162,8 @@ def _drop_succeeded_segments(rulebook: Rulebook) -> None:
     rulebook.segments.filter(succeeded, snapshots=None).delete()
 
 
-def take_snapshot(rulebook: Rulebook, progress: Progress, sample_size: int | None = None, seed: int = 0) -> Snapshot:
-    extent = seal(rulebook, progress)
+def take_snapshot(rulebook: Rulebook, run: Run, sample_size: int | None = None, seed: int = 0) -> Snapshot:
+    extent = seal(rulebook, run)
     positions, sample = extent.positions(), None
     if sample_size is not None and sample_size < len(positions):
         sample = np.sort(np.random.default_rng(seed).choice(positions, sample_size, replace=False)).tolist()

@@ -85,6 +85,17 @@ def _server_commands(commands: Any) -> None:
     worker = _command(commands, "worker", "server:worker", "Run one more worker.")
     worker.add_argument("--queues", default="proofs,archive,models", help="default: %(default)s")
 
+    scheduler = _command(commands, "scheduler", "server:scheduler", "Recover lost jobs and run chores, as serve does.")
+    migrate = _command(commands, "migrate", "server:prepare", "Bring the database up to date, as serve does.")
+
+    health = _command(commands, "health", "health:run", "Exit with 0 if a part of the installation is alive here.")
+    health.add_argument("part", metavar="PART", help="an address, a worker's queue, or `scheduler`")
+
+    backup = _command(commands, "backup", "backups:backup", "Write the whole installation to one file.")
+    restore = _command(commands, "restore", "backups:restore", "Fill an empty installation from a backup.")
+    for command in (backup, restore):
+        command.add_argument("file", type=Path, metavar="FILE", help="or - for a pipe")
+
     reader = _command(commands, "reader", "server:reader", "Run the warm model reader on its own.")
     reader.add_argument("--host", default="127.0.0.1")
     reader.add_argument("--port", type=int, required=True)
@@ -105,5 +116,5 @@ def _server_commands(commands: Any) -> None:
     password = _command(commands, "password", "stored:set_password", "Set someone's password, and unlock the account.")
     password.add_argument("username")
 
-    for command in (serve, demo, worker, reader, load, audit, password):
+    for command in (serve, demo, worker, scheduler, migrate, health, backup, restore, reader, load, audit, password):
         command.add_argument("--data", type=Path, metavar="FOLDER", help="the data folder (default: GUARDAPP_DATA)")

@@ -1,6 +1,5 @@
-"""`guardapp serve`, `demo`, `worker` and `reader`."""
+"""`guardapp serve` and `demo`, and their parts on their own: `migrate`, `worker`, `scheduler` and `reader`."""
 
-import gc
 import os
 import signal
 import socket
@@ -16,9 +15,10 @@ from waitress.server import create_server
 
 from guardapp.cli.processes import Children, exit_with_parent
 from guardapp.cli.stored import migrate, start_django
+from guardapp.jobs.queues import QUEUES
+from guardapp.logs import log_what_python_would_print
 from rulebase.errors import InputError
 
-QUEUES = ("proofs", "archive", "models")
 _WEB_THREADS = 8
 
 
@@ -30,6 +30,35 @@ def _listening(host: str, port: int | None) -> socket.socket:
         except (OSError, OverflowError) as error:
             problem = error
     raise InputError(f"Cannot listen on {host}, port {port or 8000}: {problem}. Choose another with --port.")
+
+
+def _start(arguments: Namespace) -> None:
+    exit_with_parent()
+    start_django(arguments)
+    log_what_python_would_print()
+
+
+def _prepare() -> None:
+    from guardapp.jobs.broker import prepare_broker
+
+    migrate()
+    prepare_broker()
+
+
+def _setup_lines() -> list[str]:
+    from django.conf import settings
+    from django.urls import reverse
+
+    from guardapp.accounts.actions import setup_token
+
+    token = setup_token()
+    return [f"Make the first administrator at {settings.PUBLIC_URL}{reverse('setup', args=[token])}"] if token else []
+
+
+def prepare(arguments: Namespace) -> None:
+    start_django(arguments)
+    _prepare()
+    print("\n".join(["The database is up to date.", *_setup_lines()]))
 
 
 def demo(arguments: Namespace) -> None:
@@ -47,18 +76,16 @@ def serve(arguments: Namespace, with_demo: bool = False) -> None:
         with _listening("127.0.0.1", 0) as free:
             os.environ["GUARDAPP_READER_URL"] = f"http://127.0.0.1:{free.getsockname()[1]}"
             commands.append(["reader", "--port", str(free.getsockname()[1])])
-    start_django(arguments)
-    migrate()
+    _start(arguments)
+    _prepare()
 
     from django.conf import settings
     from django.db import connection
     from django.urls import reverse
 
-    from guardapp.accounts.actions import setup_token
     from guardapp.demo.loading import load_demo
-    from guardapp.jobs.actions import prepare_broker
+    from guardapp.jobs.scheduler import schedule_forever
 
-    prepare_broker(QUEUES)
     # One Python process cannot use a second core. SQLite takes one writer at a time, so it would gain nothing.
     usual = 1 if connection.vendor == "sqlite" else 2
     commands += [["web", "--socket", str(listening.fileno())]] * ((arguments.web_processes or usual) - 1)
@@ -68,9 +95,9 @@ def serve(arguments: Namespace, with_demo: bool = False) -> None:
         f"  {username:<14} {password}"
         for username, password in ({"Sign in as": "with password"} | sign_ins if sign_ins else {}).items()
     ]
-    if token := setup_token():
-        lines.append(f"Make the first administrator at {settings.PUBLIC_URL}{reverse('setup', args=[token])}")
+    lines += _setup_lines()
     server = _web_server(listening)
+    threading.Thread(target=schedule_forever, daemon=True).start()
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
     with Children(commands, listening), suppress(KeyboardInterrupt):
@@ -80,29 +107,30 @@ def serve(arguments: Namespace, with_demo: bool = False) -> None:
 
 def _web_server(listening: socket.socket) -> Any:
     from django.conf import settings
-    from django.urls import get_resolver
 
-    from guardapp.wsgi import application
+    from guardapp.middleware import FORM_BYTES
+    from guardapp.wsgi import application, load_views
 
-    _ = get_resolver().url_patterns  # Imports every view now, and not while the first caller waits.
-    gc.freeze()  # A full collection over all that is loaded would pause every request for a tenth of a second.
-    largest = settings.UPLOAD_BYTES + (1 << 20)
+    load_views()
     return create_server(
-        application, sockets=[listening], threads=_WEB_THREADS, max_request_body_size=largest, connection_limit=500
+        application,
+        sockets=[listening],
+        threads=_WEB_THREADS,
+        max_request_body_size=settings.UPLOAD_BYTES + FORM_BYTES,
+        connection_limit=500,
+        clear_untrusted_proxy_headers=not settings.PRODUCTION,  # There the proxy says which requests came by TLS.
     )
 
 
 def web(arguments: Namespace) -> None:
-    exit_with_parent()
-    start_django(arguments)
+    _start(arguments)
     _web_server(socket.socket(fileno=arguments.socket)).run()
 
 
 def worker(arguments: Namespace) -> None:
     if unknown := set(arguments.queues.split(",")) - set(QUEUES):
         raise InputError(f"--queues: there is no queue “{unknown.pop()}”; they are {', '.join(QUEUES)}")
-    exit_with_parent()
-    start_django(arguments)
+    _start(arguments)
     os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
     warnings.filterwarnings("ignore", "You're running the worker with superuser")  # It concerns pickle, which is off.
 
@@ -118,9 +146,18 @@ def worker(arguments: Namespace) -> None:
     app.worker_main(["--quiet", "worker", *options, f"--hostname={os.getpid()}@%h"])
 
 
+def scheduler(arguments: Namespace) -> None:
+    _start(arguments)
+
+    from guardapp.jobs.scheduler import schedule_forever
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt):
+        schedule_forever()
+
+
 def reader(arguments: Namespace) -> None:
-    exit_with_parent()
-    start_django(arguments)
+    _start(arguments)
 
     from guardapp.archive.live_reader import application, warm_up
 

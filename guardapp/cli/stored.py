@@ -3,9 +3,11 @@
 import os
 import sys
 from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import django
-from django.core.exceptions import PermissionDenied
+from django.core.exceptions import ImproperlyConfigured, PermissionDenied
 from django.core.management import CommandError, call_command
 from django.db import OperationalError
 
@@ -18,14 +20,23 @@ def start_django(arguments: Namespace) -> None:
     if arguments.data:
         os.environ["GUARDAPP_DATA"] = str(arguments.data)
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "guardapp.settings")
-    django.setup()
+    try:
+        django.setup()
+    except ImproperlyConfigured as refusal:
+        raise InputError(str(refusal)) from None
+
+
+@contextmanager
+def reaching_database() -> Iterator[None]:
+    try:
+        yield
+    except OperationalError as error:
+        raise InputError(f"The database cannot be reached; check DATABASE_URL. {error}") from None
 
 
 def migrate() -> None:
-    try:
+    with reaching_database():
         call_command("migrate", verbosity=0)
-    except OperationalError as error:
-        raise InputError(f"The database cannot be reached; check DATABASE_URL. {error}") from None
 
 
 def verify_audit(arguments: Namespace) -> int:

@@ -1,5 +1,4 @@
 import logging
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -9,7 +8,8 @@ from django.db.models import F
 from django.utils import timezone
 
 from guardapp.errors import RefusedError
-from guardapp.jobs.celery import RUN_JOB, app
+from guardapp.jobs.broker import send
+from guardapp.jobs.celery import RUN_JOB
 from guardapp.jobs.models import ACTIVE, Job, JobState
 
 MOST_LOST_WORKERS = 3
@@ -32,7 +32,7 @@ def enqueue(work: Work, rulebook: int | None, **arguments: int | str) -> Job:
             key=key, defaults={**fields, "due_at": _later()}
         )
         if created:
-            transaction.on_commit(_sender(job))
+            _send(job)
     return job
 
 
@@ -40,25 +40,8 @@ def _later() -> datetime:
     return timezone.now() + settings.JOB_LEASE
 
 
-def _sender(job: Job) -> Callable[[], None]:
-    def send() -> None:
-        try:
-            app.send_task(RUN_JOB, [job.pk], queue=job.queue)
-        except Exception:  # Whatever is wrong with the broker, the job is stored and the sweep will send it again.
-            logger.warning("job %s could not be sent to the broker", job.pk, exc_info=True)
-
-    return send
-
-
-def prepare_broker(queues: Iterable[str]) -> None:
-    """Workers that start together would race to create the SQLite broker's tables and queues."""
-    try:
-        with app.connection_for_write() as broker:
-            broker.ensure_connection(max_retries=0)
-            for queue in queues:
-                app.amqp.queues[queue](broker.default_channel).declare()
-    except Exception as error:
-        raise RefusedError(f"The broker cannot be reached; check REDIS_URL. {error}") from None
+def _send(job: Job) -> None:
+    transaction.on_commit(lambda: send(RUN_JOB, job.pk, job.queue))
 
 
 @transaction.atomic
@@ -68,7 +51,7 @@ def retry(*, job: Job) -> None:
         raise RefusedError("This work is already under way.")
     if not stopped.update(state=JobState.QUEUED, error="", lost_workers=0, due_at=_later()):
         raise RefusedError("This work has already finished.")
-    transaction.on_commit(_sender(job))
+    _send(job)
 
 
 def cancel(*, job: Job) -> None:
@@ -83,8 +66,11 @@ def sweep() -> None:
         lost = int(job.state == JobState.RUNNING)
         if job.lost_workers + lost >= MOST_LOST_WORKERS:
             unchanged.update(state=JobState.FAILED, error="Its worker stopped each time it was tried.")
+            logger.error("job lost its worker too often", extra={"fields": {"job": job.pk}})
         elif unchanged.update(state=JobState.QUEUED, due_at=_later(), lost_workers=F("lost_workers") + lost):
-            _sender(job)()
+            if lost:
+                logger.warning("job lost its worker", extra={"fields": {"job": job.pk}})
+            _send(job)
 
 
 def latest(work: Work, rulebook: int, within: timedelta | None = None) -> Job | None:

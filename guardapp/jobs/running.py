@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from django.conf import settings
-from django.db import DatabaseError, connection, transaction
+from django.db import Error as DatabaseFault
+from django.db import connection, transaction
 from django.db.models import F
 from django.utils import timezone
 from django.utils.module_loading import import_string
@@ -27,6 +28,7 @@ class Run:
     """A handler's hold on its job."""
 
     def __init__(self, job: Job) -> None:
+        self.job = job
         self._mine = Job.objects.filter(pk=job.pk, state=JobState.RUNNING, attempt=job.attempt)
         self._step, self._reported_at = "", 0.0
 
@@ -57,7 +59,7 @@ class Run:
         def renew() -> None:
             with suppress(LeaseLostError):
                 while not stopped.wait(settings.JOB_LEASE.total_seconds() / 4):
-                    with suppress(DatabaseError):
+                    with suppress(DatabaseFault):
                         self.update()
                     connection.close()
             connection.close()
@@ -97,7 +99,7 @@ def run_here(start: Callable[[], Job]) -> None:
 
 
 def _run(job: Job) -> None:
-    run = Run(job)
+    run, started = Run(job), time.monotonic()
     with suppress(LeaseLostError), run.renewing():
         try:
             import_string(job.handler)(run, **job.arguments)
@@ -110,3 +112,6 @@ def _run(job: Job) -> None:
             run.update(state=JobState.FAILED, error=f"Something went wrong ({type(error).__name__}); the log has more.")
         else:
             run.update(state=JobState.DONE)
+    state = Job.objects.filter(pk=job.pk).values_list("state", flat=True).first()
+    fields = {"job": job.pk, "handler": job.handler, "attempt": job.attempt, "state": state}
+    logger.info("job ran", extra={"fields": fields | {"seconds": round(time.monotonic() - started, 3)}})

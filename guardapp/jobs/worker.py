@@ -1,58 +1,55 @@
-"""What a Celery worker runs: the one task, and a sweep in the background."""
+"""What a Celery worker runs: jobs, pieces of other workers' jobs, and a heartbeat in the background."""
 
 import logging
-import sqlite3
 import threading
-import time
-from contextlib import closing
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
-from celery.signals import worker_ready
-from django.conf import settings
-from django.db import close_old_connections, connection
-from django.utils.module_loading import import_string
+from celery.signals import worker_ready, worker_shutdown
+from django.db import Error as DatabaseFault
+from django.db import close_old_connections
 from kombu.transport.sqlalchemy import Transport as SqliteTransport
 
-from guardapp.jobs.actions import sweep
-from guardapp.jobs.celery import RUN_JOB, app
-from guardapp.jobs.heartbeats import beat
+from guardapp.jobs.celery import HELP_JOB, RUN_JOB, app
+from guardapp.jobs.heartbeats import beat, sign_off
+from guardapp.jobs.repeating import repeat_forever
 from guardapp.jobs.running import run_job
+from guardapp.jobs.sharing import help_with
 
 logger = logging.getLogger(__name__)
 # A second between looks would be most of an author's wait for findings, and this transport takes no option for it.
 SqliteTransport.polling_interval = 0.1
 
 
-@app.task(name=RUN_JOB)
-def run(job_id: int) -> None:
+def _attempt(task: Callable[[int], None], row: int) -> None:
     close_old_connections()
     try:
-        run_job(job_id)
-    except Exception:  # Celery would log the message. The lease runs out, and the job is tried again.
-        logger.exception("job %s could not be run", job_id)
+        task(row)
+    except Exception:  # Celery would log the message. Someone else will do the work.
+        logger.exception("%s %s could not be done", task.__name__, row)
 
 
-def _forget_delivered_messages() -> None:
-    """The SQLite transport never deletes them."""
-    with closing(sqlite3.connect(settings.DATA_FOLDER / "queue.sqlite3", timeout=30)) as queue, queue:
-        queue.execute("DELETE FROM kombu_message WHERE NOT visible")
+@app.task(name=RUN_JOB)
+def run(job_id: int) -> None:
+    _attempt(run_job, job_id)
 
 
-def _sweep_forever() -> None:
-    while True:
-        try:
-            beat(list(app.amqp.queues.consume_from))
-            sweep()
-            for chore in settings.CHORES:
-                import_string(chore)()
-            if not settings.REDIS_URL:
-                _forget_delivered_messages()
-        except Exception:
-            logger.exception("the sweep failed")
-        connection.close()
-        time.sleep(settings.JOB_LEASE.total_seconds() / 4)
+@app.task(name=HELP_JOB)
+def assist(share_id: int) -> None:
+    _attempt(help_with, share_id)
 
 
 @worker_ready.connect
-def _start_sweeping(**_: Any) -> None:
-    threading.Thread(target=_sweep_forever, daemon=True).start()
+def _start_beating(**_: Any) -> None:
+    def heartbeat() -> None:
+        beat(list(app.amqp.queues.consume_from))
+
+    threading.Thread(target=repeat_forever, args=[heartbeat], daemon=True).start()
+
+
+@worker_shutdown.connect
+def _sign_off(**_: Any) -> None:
+    close_old_connections()
+    with suppress(DatabaseFault):
+        sign_off()

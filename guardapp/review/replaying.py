@@ -19,7 +19,7 @@ def _snapshot(run: Run, replay: Replay) -> Snapshot:
     if replay.snapshot is None:
         rulebook = replay.revision.rulebook
         # One seed for the rulebook: the next revision draws the same cases, and need not read them again.
-        replay.snapshot = take_snapshot(rulebook, run.progress, replay.sample_size, seed=rulebook.pk)
+        replay.snapshot = take_snapshot(rulebook, run, replay.sample_size, seed=rulebook.pk)
         replay.labels = {str(position): answer for position, answer in outcome_labels(rulebook).items()}
         with run.writing():
             replay.save(update_fields=["snapshot", "labels"])
@@ -38,7 +38,7 @@ def read_then_replay(run: Run, replay_id: int) -> None:
 def run_replay(run: Run, replay_id: int) -> None:
     replay = Replay.objects.get(pk=replay_id)
     extent, revisions = Extent.of(_snapshot(run, replay)), (replay.against, replay.revision)
-    build_columns(extent, [revision.rules for revision in revisions], run.progress)
+    build_columns(extent, [revision.rules for revision in revisions], run)
     headings = list(extent.attributes)
     supplying = {heading_for(name, fact, headings) for each in revisions for name, fact in each.rules.facts.items()}
     attributes = [heading for heading in headings if heading not in supplying]

@@ -1,0 +1,1 @@
+"""A whole installation in one file, which either database can be restored from."""

@@ -1,0 +1,42 @@
+"""`guardapp health`, a container's health check. It exits with 0 or 1, which is all that Docker understands."""
+
+import socket
+import sys
+from argparse import Namespace
+from http.client import HTTPException
+from urllib.request import ProxyHandler, build_opener
+
+from guardapp.cli.stored import start_django
+
+_SECONDS = 20
+
+
+def run(arguments: Namespace) -> int:
+    problem = _of_address(arguments.part) if arguments.part.startswith("http") else _of_process(arguments)
+    print(problem or "healthy", file=sys.stderr if problem else sys.stdout)
+    return 1 if problem else 0
+
+
+def _of_address(url: str) -> str:
+    try:
+        build_opener(ProxyHandler({})).open(url, timeout=_SECONDS).close()
+    except (OSError, HTTPException, ValueError) as error:
+        return f"{url}: {error}"
+    return ""
+
+
+def _of_process(arguments: Namespace) -> str:
+    """Only this host's processes count: a container is not healthy because its twin is."""
+    start_django(arguments)
+    from django.db import Error as DatabaseFault
+
+    from guardapp.jobs.heartbeats import live_schedulers, live_workers
+
+    is_scheduler = arguments.part == "scheduler"
+    try:
+        alive = live_schedulers() if is_scheduler else [w for w in live_workers() if arguments.part in w.queues]
+    except DatabaseFault:
+        return "the database does not answer"
+    if any(each.name.endswith(f"@{socket.gethostname()}") for each in alive):
+        return ""
+    return f"no {'scheduler' if is_scheduler else f'worker of the {arguments.part} queue'} is alive on this host"

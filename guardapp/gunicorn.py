@@ -1,0 +1,36 @@
+"""For `gunicorn --config python:guardapp.gunicorn`. WEB_CONCURRENCY sets the number of processes."""
+
+import os
+import sys
+
+from django.core.exceptions import ImproperlyConfigured
+
+from guardapp.logs import log_what_python_would_print
+
+try:
+    from guardapp.settings import LOGGING
+except ImproperlyConfigured as refusal:
+    sys.exit(str(refusal))
+
+wsgi_app = "guardapp.wsgi:application"
+worker_class = "gthread"
+workers = int(os.environ.get("WEB_CONCURRENCY") or 2)
+threads = 8
+timeout = 120
+limit_request_line = 8190  # The filters of a list of cases travel in its address.
+control_socket_disable = True
+# Gunicorn's access log would hold whole addresses, and its warnings quote malformed requests.
+logconfig_dict = LOGGING | {
+    "loggers": {
+        **LOGGING["loggers"],
+        "gunicorn.access": {"level": "CRITICAL", "handlers": [], "propagate": False},
+        "gunicorn.error": {"level": "ERROR", "handlers": [], "propagate": True},
+    }
+}
+
+
+def post_worker_init(_: object) -> None:
+    from guardapp.wsgi import load_views
+
+    log_what_python_would_print()
+    load_views()
