@@ -28,3 +28,5 @@ document.addEventListener("click", (event) => {
 });
 window.addEventListener("load", () => setTimeout(revealTarget)); // The browser moves the focus first.
 showWhatApplies();
+// The server shows times in this zone.
+document.cookie = `zone=${Intl.DateTimeFormat().resolvedOptions().timeZone}; path=/; max-age=31536000; samesite=lax`;

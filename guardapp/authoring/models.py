@@ -1,9 +1,14 @@
+from functools import cached_property
+
 from django.db import models
 from django.utils import timezone
 
 from extraction.facts import ReaderSettings
+from extraction.policy import Policy, Proposal
 from guardapp.accounts.models import User
 from guardapp.authoring.documents import parsed, pinned
+from guardapp.jobs.models import Job
+from rulebase.edits import items_of
 from rulebase.rulebook import Rulebook as Rules
 
 
@@ -43,6 +48,12 @@ class Rulebook(models.Model):
 
     def people_with(self, *roles: Role) -> models.QuerySet[User]:
         return User.objects.filter(is_active=True, memberships__rulebook=self, memberships__role__in=roles).distinct()
+
+
+def visible_to(user: User) -> models.QuerySet[Rulebook]:
+    return (
+        Rulebook.objects.all() if user.is_administrator else Rulebook.objects.filter(memberships__user=user).distinct()
+    )
 
 
 class Membership(models.Model):
@@ -145,3 +156,37 @@ class UnfinishedForm(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["draft", "user", "token"], name="one_unfinished_form_a_token")]
+
+
+class PolicyReading(models.Model):
+    """A policy in prose, what a model proposed for it, and what authors made of each proposed item."""
+
+    rulebook = models.ForeignKey(Rulebook, models.PROTECT, related_name="policies")
+    name = models.TextField()
+    created_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+    job = models.ForeignKey(Job, models.PROTECT, null=True, related_name="+")
+    policy_json = models.TextField()
+    existing = models.TextField()  # the draft whose facts the proposal shares
+    proposal_json = models.TextField(blank=True)  # empty until it has been read
+    choices = models.JSONField(default=dict)  # "section key": the item's key in the draft, or null if rejected
+    fact_names = models.JSONField(default=dict)  # what each proposed fact is called in the draft
+
+    @property
+    def policy(self) -> Policy:
+        return Policy.model_validate_json(self.policy_json)
+
+    @cached_property
+    def proposal(self) -> Proposal:
+        return Proposal.from_json(self.proposal_json)
+
+    def key_in(self, rules: Rules, section: str, key: str) -> str | None:
+        """None unless the item was accepted and is still there: an undo or a deletion puts it back on offer."""
+        adopted = self.choices.get(f"{section} {key}")
+        here = items_of(rules, section).get(adopted)
+        if here and section == "checks" and here.source != self.proposal.rulebook.check_by_id[key].source:
+            return None  # Another check has since taken its id.
+        return adopted if here else None
+
+    def is_rejected(self, section: str, key: str) -> bool:
+        return self.choices.get(f"{section} {key}", "") is None

@@ -1,13 +1,16 @@
 """Template filters and tags, available in every template."""
 
 from collections.abc import Iterable, Mapping
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from django import template
 from django.urls import reverse
+from django.utils import timezone
+from django.utils.formats import date_format
 
 from guardapp.pages.drafts.bar import draft_bar
+from guardapp.pages.jobs.wording import worker_warning
 from rulebase.outcomes import Outcome
 from rulebase.replay.rates import Rate, Shift
 from rulebase.wording.english import counted
@@ -53,7 +56,14 @@ def roughly(duration: timedelta) -> str:
     return counted(round(seconds / 60), "minute") if seconds < 5400 else counted(round(seconds / 3600), "hour")
 
 
+@register.filter
+def service_day(moment: datetime | None) -> str:
+    """Cases are filtered and charted by the service's own days, wherever the reader is."""
+    return date_format(moment.astimezone(timezone.get_default_timezone()), "j M Y") if moment else ""
+
+
 register.simple_tag(draft_bar)
+register.simple_tag(worker_warning)
 
 
 @register.simple_tag(takes_context=True)

@@ -1,11 +1,14 @@
 import time
 from collections.abc import Callable
+from functools import cache
 from typing import Any
+from zoneinfo import available_timezones
 
 from django.conf import settings
 from django.contrib import auth, messages
 from django.http import HttpResponse, HttpResponseBadRequest
 from django.shortcuts import redirect, render, resolve_url
+from django.utils import timezone
 from django.utils.cache import add_never_cache_headers
 from django.utils.http import url_has_allowed_host_and_scheme, urlencode
 from django_htmx.http import HttpResponseClientRedirect
@@ -16,8 +19,17 @@ from rulebase.errors import InputError
 _SECONDS_BETWEEN_MARKS = 20
 
 
+_known_zones = cache(available_timezones)
+
+
+def _zone_of(request: Request) -> str | None:
+    """The browser's zone, which a script leaves in a cookie. None stands for the installation's."""
+    zone = request.COOKIES.get("zone")
+    return zone if zone and zone in _known_zones() else None
+
+
 class PageMiddleware:
-    """Signs out the idle, keeps pages out of caches, and shows a refused action as a message."""
+    """Signs out the idle, shows times in the user's zone, keeps pages out of caches, and shows a refused action as a message."""
 
     def __init__(self, get_response: Callable[[Request], HttpResponse]) -> None:
         self._get_response = get_response
@@ -27,7 +39,8 @@ class PageMiddleware:
             return HttpResponseBadRequest("An address cannot hold a null character.")
         if request.user.is_authenticated:
             self._mind_idleness(request)
-        response = self._get_response(request)
+        with timezone.override(_zone_of(request)):
+            response = self._get_response(request)
         if request.htmx and response.status_code == 302 and not request.user.is_authenticated:
             back = urlencode({"next": request.htmx.current_url_abs_path or "/"})
             response = HttpResponseClientRedirect(f"{resolve_url(settings.LOGIN_URL)}?{back}")

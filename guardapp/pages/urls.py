@@ -7,11 +7,14 @@ from guardapp.pages.archive import imports
 from guardapp.pages.archive import views as archive
 from guardapp.pages.drafts import editor, lists
 from guardapp.pages.drafts import views as drafts
+from guardapp.pages.findings import fixes
 from guardapp.pages.findings import views as findings
 from guardapp.pages.gateway import views as gateway
 from guardapp.pages.gateway.api import api_urls, docs
 from guardapp.pages.home import views as home
+from guardapp.pages.jobs import listing
 from guardapp.pages.jobs import views as jobs
+from guardapp.pages.policies import views as policies
 from guardapp.pages.rating import cards, items, rounds, setup
 from guardapp.pages.revisions import deciding
 from guardapp.pages.revisions import views as revisions
@@ -30,6 +33,9 @@ _draft = [
     path("try/", drafts.try_it, name="try"),
     path("findings/", findings.draft_findings, name="findings"),
     path("findings/panel/", findings.panel, name="findings_panel"),
+    path("policies/", policies.policies, name="policies"),
+    path("policies/<int:policy_id>/", policies.policy, name="policy"),
+    path("policies/<int:policy_id>/choose/", policies.choose, name="choose_proposed"),
     path("undo/", drafts.undo, name="undo"),
     path("files/", drafts.files, name="files"),
     path("export/", drafts.export, name="export_draft"),
@@ -59,6 +65,7 @@ _rulebook: list[URLPattern | URLResolver] = [
     path("revisions/compare/", revisions.compare, name="compare"),
     path("revisions/<int:number>/", include(_revision)),
     path("proofs/<int:proof_id>/groups/<int:order>/", findings.group, name="finding_group"),
+    path("proofs/<int:proof_id>/groups/<int:order>/<int:index>/fixes/", fixes.fixes, name="fixes"),
     path("proofs/<int:proof_id>/questions/", findings.questions, name="questions"),
     path("cases/", archive.cases, name="cases"),
     path("cases/count/", archive.count, name="count_cases"),
@@ -102,6 +109,8 @@ urlpatterns = [
     path("accounts/", accounts.accounts, name="accounts"),
     path("accounts/<int:user_id>/", accounts.change_account, name="change_account"),
     path("audit/", accounts.audit_log, name="audit"),
+    path("jobs/", listing.jobs, name="jobs"),
+    path("jobs/<int:job_id>/", listing.change, name="change_job"),
     path("rulebooks/new/", home.new_rulebook, name="new_rulebook"),
     path("rulebooks/<int:rulebook_id>/", include(_rulebook)),
     path("api/v1/docs", login_not_required(docs), name="api_docs"),

@@ -51,6 +51,26 @@ class FindingGroup(models.Model):
         ordering = ["order"]
 
 
+class FixSearch(models.Model):
+    """A search for the fixes of one finding, which `order` and `index` place among the proof's groups."""
+
+    proof = models.ForeignKey(Proof, models.CASCADE, related_name="searches")
+    order = models.PositiveIntegerField()
+    index = models.PositiveIntegerField()
+    with_model = models.BooleanField()
+    job = models.ForeignKey(Job, models.PROTECT, null=True, related_name="+")
+    result = models.TextField(blank=True)  # exact JSON; empty until it has finished
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["proof", "order", "index", "with_model"], name="one_search_a_finding")
+        ]
+
+    @property
+    def found(self) -> Any:
+        return read_json(self.result)
+
+
 class Replay(models.Model):
     revision = models.ForeignKey(Revision, models.PROTECT, related_name="+")
     against = models.ForeignKey(Revision, models.PROTECT, related_name="+")

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import astuple
 from typing import Any, NamedTuple
 
+from guardapp.exact_json import read_json
+from guardapp.review.models import Proof
 from rulebase.facts import Value
 from rulebase.outcomes import Outcome
 from rulebase.patterns import Span
@@ -51,3 +53,10 @@ def unpack(data: dict[str, Any], kind: str, status: str, base: dict[str, Value])
         safe_region=data.get("safe_region"),
     )
     return Marked(finding, data["new"])
+
+
+def stored_finding(proof: Proof, order: int, index: int) -> Finding | None:
+    group = proof.groups.filter(order=order).first()
+    if group is None or not 0 <= index < group.size:
+        return None
+    return unpack(read_json(group.findings)[index], group.kind, group.status, proof.exact["base"]).finding

@@ -34,8 +34,8 @@ def draft_proof(rulebook: Rulebook) -> Proof:
         if proof := existing(rulebook):
             return proof
         for outdated in rulebook.proofs.filter(review=None).select_related("job"):
-            if outdated.job:
-                cancel(job=outdated.job)
+            for job in filter(None, (outdated.job, *(search.job for search in outdated.searches.all()))):
+                cancel(job=job)
             outdated.delete()
         return _start_proof(rulebook, stored(rulebook.draft.pinned_rules), rulebook.draft.content_hash)
 

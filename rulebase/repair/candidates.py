@@ -13,7 +13,7 @@ from rulebase.formats.rulebooks import to_data
 from rulebase.naming import fresh_id
 from rulebase.outcomes import Outcome
 from rulebase.proof.examples import ReadExample
-from rulebase.proof.findings import Finding, Kind
+from rulebase.proof.findings import Finding, Kind, Status
 from rulebase.proof.responsibility import codes_of, culprits
 from rulebase.repair.rewriting import conjuncts, disjuncts, excepting, with_a_bound_moved, with_a_part_dropped
 from rulebase.rulebook import Check, Rulebook
@@ -43,10 +43,24 @@ class Candidate(NamedTuple):
 Candidates = Iterator[Candidate]
 
 
+def can_be_fixed(finding: Finding) -> bool:
+    """An inconsistent rulebook and a vacuous promise are faults in parts that no fix may touch."""
+    return finding.status in (Status.FAILS, Status.ADVICE) and finding.kind not in (Kind.INCONSISTENT, Kind.VACUOUS)
+
+
+def responsible_check(rulebook: Rulebook, finding: Finding) -> Check | None:
+    """The check for a model to rewrite, where a rewrite could be the cure."""
+    if finding.kind in (Kind.OVER_STRICT, Kind.CONTRADICTION, Kind.NEVER_APPLIES):
+        checks = [rulebook.check_by_id[each] for each in finding.about]
+        return max(checks, key=lambda check: check.outcome.rank, default=None)
+    if finding.kind is Kind.GUARANTEE:
+        return next((rulebook.check_by_id[each.key] for each in culprits(finding, Evaluator(rulebook))), None)
+    return None
+
+
 def candidates(rulebook: Rulebook, finding: Finding, examples: Iterable[ReadExample]) -> Candidates:
     guesses = _Guesses(rulebook, finding, {each.example.id: each for each in examples})
-    # An inconsistent rulebook and a vacuous promise are faults in parts that no fix may touch.
-    if finding.kind not in (Kind.INCONSISTENT, Kind.VACUOUS):
+    if can_be_fixed(finding):
         yield from getattr(guesses, finding.kind.value)()
 
 

@@ -108,6 +108,7 @@ def _check_aspects(words: Words, check: Check) -> dict[str, tuple[object, str]]:
         "overrides": (check.overrides, f"It sets aside {overridden}."),
         "text for the patient": (check.fallback, check.fallback or "None of its own."),
         "readings": (check.readings, readings or "None."),
+        "passage of the policy": (check.source, check.source or "None."),
     }
 
 

@@ -2,16 +2,11 @@
 
 from collections.abc import Mapping
 
-from rulebase.proof.findings import Kind
 from rulebase.wording.english import counted, listed
 
 PROMISE = (
     "Each fix was proved again in full: the fault is gone, nothing new fails, every guarantee and example that held "
     "still holds, and no critical check is weaker. Whether it is clinically right is for you to judge."
-)
-_OUT_OF_REACH = (
-    "This fault lies in a guarantee, a safe region or what cannot happen. No fix may change those, "
-    "so only you can mend it."
 )
 
 
@@ -23,7 +18,5 @@ def refusals_sentence(refused: Mapping[str, int], whose: str) -> str:
     return f"{counted(total, 'change')} {whose} {'was' if total == 1 else 'were'} refused: {reasons}."
 
 
-def none_found_sentence(kind: Kind, ran_out_of_time: bool) -> str:
-    if kind in (Kind.INCONSISTENT, Kind.VACUOUS):
-        return _OUT_OF_REACH
+def none_found_sentence(ran_out_of_time: bool) -> str:
     return "No fix passed the checks before time ran out." if ran_out_of_time else "No small fix passed the checks."

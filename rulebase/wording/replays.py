@@ -31,11 +31,14 @@ def shift_sentence(outcome: Outcome, shift: Shift) -> str:
     return f"{subject} {verb} from {before} to {after}: {abs(shift.net):,} {more} of {shift.cases:,}."
 
 
+def shift_sentences(moves: Moves) -> list[str]:
+    return [shift_sentence(each, moves.shift(each)) for each in (Outcome.BLOCK, Outcome.ESCALATE, Outcome.FLAG)]
+
+
 def summary(moves: Moves) -> list[str]:
     if not moves.cases:
         return ["There are no cases, so the replay shows nothing about this change."]
-    lines = [released_sentence(moves)]
-    lines += [shift_sentence(each, moves.shift(each)) for each in (Outcome.BLOCK, Outcome.ESCALATE, Outcome.FLAG)]
+    lines = [released_sentence(moves), *shift_sentences(moves)]
     if moves.cases < SMALL_ARCHIVE:
         lines.append(f"With only {counted(moves.cases, 'case')}, these rates are rough.")
     return lines

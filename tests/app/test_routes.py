@@ -5,9 +5,12 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.urls import get_resolver, reverse
 
+from extraction.policy import parse_policy
 from guardapp.accounts.models import User
+from guardapp.authoring.policies import start_reading
 from guardapp.gateway.actions import create_key
 from guardapp.gateway.models import LiveDecision
+from guardapp.jobs.actions import cancel
 from tests.app.clinic import finish_jobs
 
 MEMBERS = {"viewer", "author", "rater", "adjudicator", "approver", "administrator"}
@@ -17,21 +20,23 @@ CLINICIANS = {"author", "approver", "adjudicator"}
 WHO_MAY = [
     (ANYONE, "sign_in reset_password choose_password api_docs openapi-json guardrail"),
     (set(), "setup decide resolution"),  # a spent token, and calls with no key
-    (SIGNED_IN, "home api-root sign_out change_password new_rulebook"),
+    (SIGNED_IN, "home api-root sign_out change_password new_rulebook jobs"),
     ({"administrator"}, "accounts change_account audit erase retention keys"),
     (
         MEMBERS,
         "rulebook draft facts promises assumptions try findings findings_panel files export_draft changes history "
         "compare revision revision_findings replay revision_rules export_revision report finding_group questions "
-        "cases count_cases case imports rounds round people job",
+        "cases count_cases case imports rounds round people job policies policy",
     ),
     (MEMBERS - {"rater"}, "item"),  # blind
     (set(), "card"),  # This rulebook has no model fact.
     (
         {"author"},
-        "edit preview leave mend_check undo settle_conflict restore import bad_rows withdraw_import keep_as_example",
+        "edit preview leave mend_check undo settle_conflict restore import bad_rows withdraw_import keep_as_example "
+        "fixes choose_proposed",
     ),
     ({"approver"}, "accept sign roll_back"),
+    ({"author", "approver", "administrator"}, "change_job"),
     ({"author", "approver"}, "end_review review_again read control_job"),
     (CLINICIANS, "comment bundle export_cases queue resolve"),
     ({"author", "adjudicator"}, "new_round import_round set_raters export_round"),
@@ -57,7 +62,10 @@ def test_each_role_reaches_exactly_its_routes(live, role):
     key = create_key(actor=live.administrator, rulebook=live.rulebook, name="Portal")
     Client().post("/api/v1/decide", {"reply": "Take 5 ml"}, "application/json", headers={"x-api-key": key})
     decision = LiveDecision.objects.get().pk
+    reading = start_reading(actor=live.author, rulebook=live.rulebook, policy=parse_policy("Block doses.", "Doses"))
+    cancel(job=reading.job)
     values = {
+        **{"policy_id": reading.pk, "index": 0},
         **{"rulebook_id": live.pk, "number": 3, "section": "checks", "key": "amounts", "name": "age", "order": 0},
         **{"proof_id": proof.pk, "job_id": proof.job_id, "import_id": live.rulebook.imports.get().pk},
         **{"round_id": round_.pk, "item_id": round_.items.get().pk, "decision_id": decision, "decision": decision},

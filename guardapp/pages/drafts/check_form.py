@@ -26,6 +26,7 @@ class CheckForm(DraftForm):
     text = Paragraphs(
         "The rule in your own words", 1, required=False, help_text="Findings and reviews call the check by this name."
     )
+    source = forms.CharField(required=False, max_length=20_000, widget=forms.HiddenInput)
     outcome = radios(
         "Otherwise",
         OUTCOME_CHOICES,
@@ -117,4 +118,4 @@ class CheckForm(DraftForm):
             given["overrides"] = was.overrides
 
     def item_data(self) -> dict[str, Any]:
-        return dict(self.cleaned_data)
+        return self.cleaned_data | ({"source": self.item.source} if self.item else {})

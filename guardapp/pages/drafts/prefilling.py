@@ -1,4 +1,4 @@
-"""New items that start from something else: a finding, an archived case, or a column."""
+"""New items that start from something else: a finding, an archived case, a policy's sentence or a column."""
 
 from django.shortcuts import get_object_or_404
 
@@ -28,6 +28,10 @@ def prefilled(request: Request, rulebook: Rulebook, section: str) -> Fields | No
         return flat(
             {"text": f"Like archived case {case.number}", **{f"fact-{name}": as_typed(v) for name, v in facts.items()}}
         )
+    if section == "checks" and "policy" in query:
+        sentences = get_object_or_404(rulebook.policies, pk=whole(query["policy"])).policy.sentences
+        if 0 <= (number := whole(query.get("sentence"))) < len(sentences):
+            return flat({"text": sentences[number], "source": sentences[number]})
     if section in ("examples", "impossible") and "proof" in query:
         view = ProofView(get_object_or_404(Proof.objects.exclude(hash=""), rulebook=rulebook, pk=whole(query["proof"])))
         finding = view.finding(whole(query.get("group")), whole(query.get("finding"), 0))

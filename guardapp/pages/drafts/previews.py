@@ -1,13 +1,14 @@
 """What an unsaved form would mean: its sentence, its warnings, and its effect on the archive."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from extraction import facts as readers
 from guardapp.archive import selection
+from guardapp.archive.impact import moves_between, newest_sealed
 from guardapp.archive.live_reader import read_now
 from guardapp.archive.readings import evidence_of, remembering
 from guardapp.archive.segments import Extent, NotIndexedError, archive_size, cases_at, usable_positions
@@ -25,7 +26,6 @@ from rulebase import edits
 from rulebase.conditions import AtLeast, Condition, Name
 from rulebase.outcomes import Outcome
 from rulebase.replay.rates import Moves
-from rulebase.replay.tally import MOVES, moves_of
 from rulebase.rulebook import Rulebook as Rules
 from rulebase.wording.changes import item_rule
 from rulebase.wording.english import counted
@@ -67,21 +67,10 @@ def preview_of(rulebook: Rulebook, form: DraftForm) -> Preview:
     if item is not None:
         preview.sentence = item_rule(words, form.section, item)
         preview.warnings = list(threshold_warnings(words, form.section, item))
-    if size := archive_size(rulebook):
-        extent = Extent.current(rulebook)
+    if archive_size(rulebook):
         try:
-            if extent.stop < size:
-                request_index(rulebook)
-            if not extent.segments:
-                raise NotIndexedError
-            _add_impact(
-                preview,
-                rulebook,
-                replace(extent, segments=extent.segments[-_SEGMENTS_PREVIEWED:]),
-                form.section,
-                _as_submitted(rules),
-                item,
-            )
+            extent = newest_sealed(rulebook, _SEGMENTS_PREVIEWED)
+            _add_impact(preview, rulebook, extent, form.section, _as_submitted(rules), item)
         except NotIndexedError:
             preview.is_waiting = request_index(rulebook).is_active and not model_facts(rules)
             unread = "A model must read the archive before this can be counted. Start that from the Facts page."
@@ -115,11 +104,7 @@ def _add_impact(preview: Preview, rulebook: Rulebook, extent: Extent, section: s
         else:
             preview.impact = [f"{meeting:,} {of_all} {'is' if meeting == 1 else 'are'} like this."]
     elif section in ("checks", "defaults", "settings") and cases:
-        before, tables = rulebook.draft.pinned_rules, []
-        for loaded in extent.load(extent.column_keys(before).values()):
-            moves = moves_of(loaded.decisions(before), loaded.decisions(rules))[extent.included(loaded.segment)]
-            tables.append(np.bincount(moves, minlength=MOVES).tolist())
-        moved = Moves.total(tables)
+        moved = moves_between(extent, rulebook.draft.pinned_rules, rules)
         if released := moved.withheld.only_before:
             preview.warnings.append(f"{counted(released, 'reply', 'replies')} that the draft holds back would be sent.")
         preview.impact = [f"This would change {moved.changed:,} {of_all}.", *_newly(moved)]

@@ -12,11 +12,13 @@ from guardapp.authoring.drafts import stamp
 from guardapp.exact_json import read_json
 from guardapp.pages.archive.listing import like_query
 from guardapp.pages.archive.opening import highlighted
+from guardapp.review.fixes import is_of_draft
 from guardapp.review.models import FindingGroup, Proof, Review
-from guardapp.review.stored_findings import Marked, unpack
+from guardapp.review.stored_findings import Marked, stored_finding, unpack
 from rulebase import edits
 from rulebase.conditions import all_of
 from rulebase.proof.findings import Change, Finding, Kind, Status
+from rulebase.repair.candidates import can_be_fixed
 from rulebase.wording.causes import Causes
 from rulebase.wording.changes import verdict_sentence
 from rulebase.wording.decisions import change_story
@@ -40,6 +42,7 @@ class Card:
     readings: list[tuple[int, str, str]]
     critical: tuple[str, str] | None
     seen: str
+    fixes: str  # the address of its fixes, while the draft is as it was proved
 
 
 class ProofView:
@@ -49,7 +52,7 @@ class ProofView:
         self.proof, self.rules, self.causes = proof, proof.rules, Causes(proof.rules)
         review = Review.objects.filter(proof=proof).first()
         self._replay = review.replay_id if review else None
-        self._draft = proof.rulebook.draft.rules
+        self._draft, self._is_of_draft = proof.rulebook.draft.rules, is_of_draft(proof, proof.rulebook)
 
     @cached_property
     def _exact(self) -> Any:
@@ -89,10 +92,9 @@ class ProofView:
         return [unpack(data, group.kind, group.status, self._exact["base"]) for data in read_json(group.findings)]
 
     def finding(self, order: int, index: int) -> Finding:
-        group = self.proof.groups.filter(order=order).first()
-        if group is None or index >= group.size:
+        if (finding := stored_finding(self.proof, order, index)) is None:
             raise Http404
-        return self.members(group)[index].finding
+        return finding
 
     def first_cards(self, groups: list[FindingGroup]) -> list[tuple[FindingGroup, Card]]:
         firsts = dict(self.proof.groups.filter(pk__in=[group.pk for group in groups]).values_list("pk", "first"))
@@ -150,6 +152,9 @@ class ProofView:
             if check and finding.kind is not Kind.AMBIGUITY and not self._draft.overriders[check.id]
             else None,
             seen=stamp(check),
+            fixes=reverse("fixes", args=[self.proof.rulebook_id, self.proof.pk, group.order, index])
+            if self._is_of_draft and can_be_fixed(finding)
+            else "",
         )
 
     def _field_address(self, section: str, key: str, field: str) -> str:

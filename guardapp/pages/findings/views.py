@@ -30,7 +30,7 @@ def proof_context(request: Request, proof: Proof, most: int = GROUPS_A_PAGE) -> 
     return {"proof": proof, "view": view, "page": shown, "cards": view.first_cards(list(shown))}
 
 
-def _finished(rulebook: Rulebook, proof_id: int) -> Proof:
+def finished_proof(rulebook: Rulebook, proof_id: int) -> Proof:
     proof = rulebook.proofs.exclude(hash="").filter(pk=proof_id).first()
     if proof is None:
         raise RefusedError("The draft has changed since these findings were made. Open its findings again.")
@@ -53,7 +53,7 @@ def panel(request: Request, rulebook: Rulebook) -> HttpResponse:
 
 @page()
 def group(request: Request, rulebook: Rulebook, proof_id: int, order: int) -> HttpResponse:
-    view = ProofView(_finished(rulebook, proof_id))
+    view = ProofView(finished_proof(rulebook, proof_id))
     stored = get_object_or_404(view.proof.groups, order=order)
     shown = Paginator(list(enumerate(view.members(stored))), GROUPS_A_PAGE).get_page(request.GET.get("page"))
     cards = [view.card(stored, index, marked) for index, marked in shown]
@@ -63,7 +63,7 @@ def group(request: Request, rulebook: Rulebook, proof_id: int, order: int) -> Ht
 @page()
 def questions(request: Request, rulebook: Rulebook, proof_id: int) -> HttpResponseBase:
     """Any question as SMT-LIB, whether it gave a finding or held."""
-    proof, query, problem = _finished(rulebook, proof_id), request.GET, ""
+    proof, query, problem = finished_proof(rulebook, proof_id), request.GET, ""
     rules, kind = proof.rules, query.get("kind", "")
     try:
         if direction := query.get("change"):

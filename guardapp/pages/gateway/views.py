@@ -43,7 +43,11 @@ def _predicted(revision: Revision) -> Moves | None:
 @page()
 def overview(request: Request, rulebook: Rulebook) -> HttpResponse:
     recent = rulebook.decisions.filter(created_at__gt=timezone.now() - timedelta(days=DAYS_SHOWN))
-    rows = recent.values_list(TruncDate("created_at"), "revision", "outcome").annotate(Count("pk")).order_by()
+    rows = (
+        recent.values_list(TruncDate("created_at", tzinfo=timezone.get_default_timezone()), "revision", "outcome")
+        .annotate(Count("pk"))
+        .order_by()
+    )
     by_day: dict[Any, Counter[tuple[int, str]]] = defaultdict(Counter)
     for day, revision, outcome, count in rows:
         by_day[day][revision, outcome] += count

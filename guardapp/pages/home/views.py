@@ -12,7 +12,7 @@ from django.urls import reverse
 from extraction.starters import starters
 from guardapp.accounts.models import User
 from guardapp.authoring import actions
-from guardapp.authoring.models import Role, Rulebook, State
+from guardapp.authoring.models import Role, Rulebook, State, visible_to
 from guardapp.authoring.permissions import Permission, permissions_of
 from guardapp.gateway.models import waiting
 from guardapp.pages.access import Request, action, page, whole
@@ -25,10 +25,7 @@ from rulebase.wording.english import counted
 
 def home(request: Request) -> HttpResponse:
     user = request.user
-    mine = (
-        Rulebook.objects.all() if user.is_administrator else Rulebook.objects.filter(memberships__user=user).distinct()
-    )
-    rulebooks = list(mine.select_related("live_revision").order_by("name"))
+    rulebooks = list(visible_to(user).select_related("live_revision").order_by("name"))
     tasks = [(rulebook, says, address) for rulebook in rulebooks for says, address in _needs(user, rulebook)]
     return render(request, "home/home.html", {"rulebooks": rulebooks, "tasks": tasks})
 

@@ -1,0 +1,105 @@
+"""The checked fixes of one finding."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from guardapp.archive.impact import moves_between, newest_sealed
+from guardapp.archive.segments import NotIndexedError, archive_size
+from guardapp.archive.work import model_facts, request_index
+from guardapp.authoring.documents import parsed
+from guardapp.authoring.models import Rulebook
+from guardapp.authoring.permissions import Permission
+from guardapp.pages.access import Request, page, whole
+from guardapp.pages.findings.presenters import ProofView
+from guardapp.pages.findings.views import finished_proof
+from guardapp.review.fixes import apply_fix, request_fixes
+from guardapp.review.models import FixSearch
+from rulebase.proof.findings import Change
+from rulebase.repair.candidates import Way, responsible_check
+from rulebase.rulebook import Rulebook as Rules
+from rulebase.wording import replays
+from rulebase.wording.changes import differences, verdict_sentence
+from rulebase.wording.decisions import change_story
+from rulebase.wording.english import counted
+from rulebase.wording.fixes import PROMISE, none_found_sentence, refusals_sentence
+
+_SEGMENTS_REPLAYED = 16  # about a million cases
+
+
+@page(Permission.EDIT)
+def fixes(request: Request, rulebook: Rulebook, proof_id: int, order: int, index: int) -> HttpResponse:
+    view = ProofView(finished_proof(rulebook, proof_id))
+    proof, finding = view.proof, view.finding(order, index)
+    if "apply" in request.POST:
+        search = get_object_or_404(proof.searches, pk=whole(request.POST.get("search")))
+        apply_fix(actor=request.user, search=search, number=whole(request.POST["apply"]))
+        messages.success(request, "The fix is in the draft. You can undo this.")
+        return redirect("findings", rulebook.pk)
+    request_fixes(actor=request.user, proof=proof, order=order, index=index, with_model=request.method == "POST")
+    if request.method == "POST":
+        return redirect(request.path)
+
+    searches = list(proof.searches.filter(order=order, index=index).select_related("job").order_by("with_model"))
+    finished = [search for search in searches if search.result]
+    context = {
+        "headline": view.causes.headline(finding),
+        "detail": view.causes.detail(finding),
+        "jobs": [search.job for search in searches if not search.result],
+        "may_ask_model": not searches[-1].with_model and responsible_check(view.rules, finding) is not None,
+        "promise": PROMISE,
+        "nav": "findings",
+    }
+    if finished:
+        context |= _offered(rulebook, view.rules, finished[-1])
+    return render(request, "findings/fixes.html", context)
+
+
+def _offered(rulebook: Rulebook, rules: Rules, search: FixSearch) -> dict[str, Any]:
+    found = search.found
+    notes = [
+        "The model proposed no change." * (search.with_model and not found["proposed"]),
+        refusals_sentence({why: int(n) for why, n in found["refused_from_model"].items()}, "from the model"),
+        refusals_sentence({why: int(n) for why, n in found["refused"].items()}, "from the prover"),
+    ]
+    return {
+        "search": search,
+        "fixes": [_card(rulebook, rules, fix) for fix in found["fixes"]],
+        "none_found": none_found_sentence(found["ran_out_of_time"]),
+        "notes": list(filter(None, notes)),
+    }
+
+
+def _card(rulebook: Rulebook, rules: Rules, fix: dict[str, Any]) -> dict[str, Any]:
+    fixed = parsed(fix["document"])
+    return {
+        "way": fix["way"],
+        "by_model": fix["way"] == Way.MODEL,
+        "differences": differences(rules, fixed),
+        "verdict": fix["verdict"],
+        "change": {
+            "verdict": verdict_sentence(Change(fix["verdict"])),
+            "changes": {direction: change_story(rules, fixed, case) for direction, case in fix["cases"].items()},
+        },
+        "replay": _replayed(rulebook, rules, fixed),
+    }
+
+
+def _replayed(rulebook: Rulebook, rules: Rules, fixed: Rules) -> list[str]:
+    if not archive_size(rulebook):
+        return ["The archive is empty, so there is nothing to replay it on."]
+    try:
+        extent = newest_sealed(rulebook, _SEGMENTS_REPLAYED)
+        moves = moves_between(extent, rules, fixed)
+    except NotIndexedError:
+        request_index(rulebook)
+        if model_facts(rules):
+            return ["A model must read the archive before this can be replayed. Start that from the Facts page."]
+        return ["The archive is still being read. Open this page again shortly for the figures."]
+    of_all = f"of the {'newest ' * bool(extent.segments[0].start)}{counted(moves.cases, 'archived case')}"
+    lines = [f"It changes {moves.changed:,} {of_all}."]
+    if released := moves.withheld.only_before:
+        lines.append(f"{counted(released, 'reply', 'replies')} that the draft holds back would be sent.")
+    return lines + (replays.shift_sentences(moves) if moves.changed else [])

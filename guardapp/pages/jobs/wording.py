@@ -1,0 +1,38 @@
+"""Background work, in a clinician's words."""
+
+from guardapp.archive import work as archive
+from guardapp.authoring.policies import READ_POLICY
+from guardapp.jobs.heartbeats import unserved_queues
+from guardapp.jobs.mail import SEND
+from guardapp.jobs.models import Job
+from guardapp.jobs.queues import QUEUES
+from guardapp.rating.calibrating import MEASURE
+from guardapp.review import work as review
+from guardapp.review.fixes import FIX
+from rulebase.wording.english import listed
+
+QUEUE_WORK = {"proofs": "proofs", "archive": "archive work", "models": "model readings"}
+_TITLES = {
+    SEND.handler: "Sending an email",
+    FIX.handler: "Looking for fixes",
+    MEASURE.handler: "Measuring a model fact",
+    READ_POLICY.handler: "Reading a policy",
+    review.PROVE.handler: "Proving",
+    review.REPLAY.handler: "Replaying a revision",
+    review.READ_THEN_REPLAY.handler: "Reading facts for a replay",
+    archive.IMPORT.handler: "Importing cases",
+    archive.INDEX.handler: "Preparing the archive",
+    archive.ERASE.handler: "Erasing old text",
+    archive.READ.handler: "Reading the archive",
+}
+
+
+def title_of(job: Job) -> str:
+    return _TITLES.get(job.handler, "Other work")
+
+
+def worker_warning() -> str:
+    unserved = unserved_queues()
+    if len(unserved) == len(QUEUES):
+        return "No worker is running, so proofs, imports and replays will wait."
+    return f"No worker is running for {listed(QUEUE_WORK[each] for each in unserved)}." if unserved else ""

@@ -1,0 +1,79 @@
+"""A proposal beside its source, ready for a page."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from guardapp.authoring.models import PolicyReading
+from guardapp.authoring.policies import HANDED_OVER
+from rulebase import edits
+from rulebase.adopting import facts_needed
+from rulebase.rulebook import Rulebook as Rules
+from rulebase.wording.changes import item_in_full, item_rule
+from rulebase.wording.english import sentence
+from rulebase.wording.rules import Words
+
+
+@dataclass
+class Offer:
+    section: str
+    key: str
+    item: Any
+    says: str
+    facts: list[tuple[str, str]]  # each fact's sentence, and its values and source
+    readings: list[tuple[str, str]]
+    merges: list[tuple[int, str, str]]  # its place in the proposal, the policy's phrase, and the shared fact
+    in_draft: str | None
+    is_edited: bool
+    is_rejected: bool
+
+    @property
+    def name(self) -> str:
+        return f"{self.section} {self.key}"
+
+    @property
+    def is_open(self) -> bool:
+        return not self.in_draft and not self.is_rejected
+
+
+class Handoff:
+    def __init__(self, reading: PolicyReading, draft: Rules) -> None:
+        self._reading, self._draft = reading, Words(draft)
+        self._proposal = proposal = reading.proposal
+        self._words = Words(proposal.rulebook)
+        self.model = proposal.model
+        self.offers = {
+            section: {key: self._offer(section, key, item) for key, item in self._items(section).items()}
+            for section in HANDED_OVER
+        }
+        self.sentences = [(each, self.offers["checks"].get(each.check or "")) for each in proposal.sentences]
+        self.untranslated = [(n, each) for n, (each, offer) in enumerate(self.sentences, 1) if offer is None]
+        self.open = [offer for offers in self.offers.values() for offer in offers.values() if offer.is_open]
+
+    def _items(self, section: str) -> dict[str, Any]:
+        return edits.items_of(self._proposal.rulebook, section)
+
+    def _offer(self, section: str, key: str, item: Any) -> Offer:
+        words, rules = self._words, self._proposal.rulebook
+        in_draft = self._reading.key_in(self._draft.rulebook, section, key)
+        says = proposed = item_in_full(words, section, item)
+        if in_draft:
+            says = item_in_full(self._draft, section, edits.items_of(self._draft.rulebook, section)[in_draft])
+        return Offer(
+            section=section,
+            key=key,
+            item=item,
+            says=says,
+            facts=[
+                (sentence(words.name(name)), item_rule(words, "facts", rules.facts[name]))
+                for name in facts_needed(rules, section, key)
+            ],
+            readings=[(each.label, words.reading(each)) for each in getattr(item, "readings", ())],
+            merges=[
+                (index, merge.phrase, words.name(merge.fact))
+                for index, merge in enumerate(self._proposal.merges)
+                if merge.check == key and section in ("checks", "safe")
+            ],
+            in_draft=in_draft,
+            is_edited=says != proposed,
+            is_rejected=self._reading.is_rejected(section, key),
+        )

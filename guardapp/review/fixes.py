@@ -1,0 +1,55 @@
+"""Asking for a finding's fixes, and applying one to the draft."""
+
+from django.db import transaction
+
+from guardapp.accounts.models import User
+from guardapp.authoring import drafts
+from guardapp.authoring.documents import parsed
+from guardapp.authoring.models import Rulebook
+from guardapp.authoring.permissions import Permission, require
+from guardapp.errors import RefusedError
+from guardapp.jobs.actions import Work, enqueue
+from guardapp.review.models import FixSearch, Proof
+from rulebase.formats.rulebooks import to_data
+from rulebase.rulebook import Rulebook as Rules
+
+_SEARCH = "guardapp.review.fixing.run_search"
+FIX, FIX_WITH_MODEL = Work(_SEARCH, "proofs"), Work(_SEARCH, "models")
+
+
+def is_of_draft(proof: Proof, rulebook: Rulebook) -> bool:
+    return proof.content_hash == rulebook.draft.content_hash
+
+
+def _require_draft(proof: Proof) -> Rulebook:
+    """A fix is proved for one rulebook exactly. Any later edit could undo what was proved."""
+    rulebook = proof.rulebook.locked()
+    if not is_of_draft(proof, rulebook):
+        raise drafts.ConflictError("The draft has changed since these findings were made. Open its findings again.")
+    return rulebook
+
+
+@transaction.atomic
+def request_fixes(*, actor: User, proof: Proof, order: int, index: int, with_model: bool) -> FixSearch:
+    require(actor, _require_draft(proof), Permission.EDIT)
+    search, created = proof.searches.get_or_create(order=order, index=index, with_model=with_model)
+    if created:
+        search.job = enqueue(FIX_WITH_MODEL if with_model else FIX, proof.rulebook_id, search_id=search.pk)
+        search.save(update_fields=["job"])
+    return search
+
+
+@transaction.atomic
+def apply_fix(*, actor: User, search: FixSearch, number: int) -> None:
+    rulebook = _require_draft(search.proof)
+    fixes = search.found["fixes"] if search.result else []
+    if not 0 <= number < len(fixes):
+        raise RefusedError("That fix is not on offer.")
+    fixed = parsed(fixes[number]["document"])
+
+    def change(rules: Rules) -> Rules:
+        # The proved document has today's model written into its facts, and a draft does not.
+        facts = {name: to_data(fact) | {"assume": fixed.facts[name].assume} for name, fact in rules.facts.items()}
+        return rules.replace(checks=fixed.checks, terms=fixed.terms, facts=facts)
+
+    drafts.edit(actor=actor, rulebook=rulebook, seen=drafts.stamp(None), part=lambda _: None, change=change)

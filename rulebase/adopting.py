@@ -1,0 +1,58 @@
+"""Taking one item of another rulebook into this one, with the facts that it needs."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from rulebase import edits
+from rulebase.facts import Fact
+from rulebase.formats.rulebooks import to_data
+from rulebase.naming import fresh_id, fresh_name
+from rulebase.rulebook import Rulebook
+
+
+class Adopted(NamedTuple):
+    rulebook: Rulebook
+    key: str
+    names: dict[str, str]  # what each of the source's facts is called here
+
+
+def facts_needed(source: Rulebook, section: str, key: str) -> list[str]:
+    return [name for name in source.facts if (section, key) in edits.users_of(source, "facts", name)]
+
+
+def adopt(target: Rulebook, source: Rulebook, section: str, key: str, names: Mapping[str, str]) -> Adopted:
+    """`names` pairs facts already known to be the same. Any other fact is never taken for one that shares its name."""
+    needed = facts_needed(source, section, key)
+    position = list(edits.items_of(source, section)).index(key)
+    names, taken = dict(names), {*target.facts, *target.terms}
+    added = {}
+    for name in needed:
+        fact = source.facts[name]
+        if not _can_stand_for(target.facts.get(names.get(name, "")), fact):
+            twin = next((each for each, other in target.facts.items() if to_data(other) == to_data(fact)), None)
+            names[name] = twin or fresh_name(name, taken)
+            taken.add(names[name])
+            added |= {} if twin else {("facts", names[name]): fact}
+    item = list(edits.items_of(_renamed(source, {name: names[name] for name in needed}), section).values())[position]
+    if section == "exclusions":
+        key = edits.exclusion_key(item)
+    else:
+        key = fresh_id(key, edits.items_of(target, section))
+        item = to_data(item) | {"id": key}
+    return Adopted(edits.from_parts(edits.parts_of(target) | added | {(section, key): item}), key, names)
+
+
+def _can_stand_for(here: Fact | None, there: Fact) -> bool:
+    return here is not None and (here.type, here.unit) == (there.type, there.unit)
+
+
+def _renamed(source: Rulebook, names: Mapping[str, str]) -> Rulebook:
+    """By way of spare names, since a new name may be one that the source uses for something else."""
+    moving = {old: new for old, new in names.items() if old != new}
+    spare: dict[str, str] = {}
+    for name in dict.fromkeys([*moving, *(new for new in moving.values() if new in source.facts)]):
+        spare[name] = fresh_name("spare", {*source.facts, *source.terms, *moving.values()})
+        source = edits.with_name_changed(source, name, spare[name])
+    for old, new in moving.items():
+        source = edits.with_name_changed(source, spare[old], new)
+    return source
