@@ -29,7 +29,7 @@ def _zone_of(request: Request) -> str | None:
 
 
 class PageMiddleware:
-    """Signs out the idle, shows times in the user's zone, keeps pages out of caches, and shows a refused action as a message."""
+    """Signs out the idle, sets the user's time zone, keeps pages out of caches, and shows refusals as messages."""
 
     def __init__(self, get_response: Callable[[Request], HttpResponse]) -> None:
         self._get_response = get_response

@@ -131,9 +131,9 @@ class _Guesses:
 
     def guarantee_when_unsure(self) -> Candidates:
         guarantee = next(each for each in self._rulebook.guarantees if (each.id,) == self._finding.about)
-        assert guarantee.when is not None and guarantee.at_least is not None
-        yield from self._safer_defaults(guarantee.at_least)
-        yield from self._added(Way.WIDEN, guarantee.when, guarantee.at_least)
+        if guarantee.when is not None and guarantee.at_least is not None:
+            yield from self._safer_defaults(guarantee.at_least)
+            yield from self._added(Way.WIDEN, guarantee.when, guarantee.at_least)
 
     def unsafe_default(self) -> Candidates:
         return self._safer_defaults(Outcome.ESCALATE)

@@ -54,10 +54,10 @@ class Vetter:
         for refusal in self._refusals(patched):
             raise RefusedPatchError(refusal)
         change = self._compare(self._rulebook, patched)
-        if self._is_about_laxness() and (view := change.witnesses.get("looser")):
-            # The comparison gives a released reply whenever there is one.
-            if decide(self._rulebook, view).outcome.withholds and not decide(patched, view).outcome.withholds:
-                raise RefusedPatchError(Refusal.RELEASES)
+        view = change.witnesses.get("looser")  # It is a released reply whenever there is one.
+        held = [decide(each, view).outcome.withholds for each in (self._rulebook, patched)] if view else []
+        if held == [True, False] and self._is_about_laxness():
+            raise RefusedPatchError(Refusal.RELEASES)
         return change
 
     def remaining(self, patched: Rulebook) -> Finding | None:

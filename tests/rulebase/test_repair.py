@@ -30,21 +30,75 @@ def triggers(fix):
 @pytest.mark.parametrize(
     ("rulebook", "key", "way", "verdict", "expected"),
     [
-        (book(("a", "block"), safe=[{"id": "s", "when": "a and b"}]), "over_strict c1", Way.NARROW, "looser", ["a and not b"]),
+        (
+            book(("a", "block"), safe=[{"id": "s", "when": "a and b"}]),
+            "over_strict c1",
+            Way.NARROW,
+            "looser",
+            ["a and not b"],
+        ),
         (book(("a", "block"), safe=[{"id": "s", "when": "b or c"}]), "over_strict c1", Way.NARROW, "looser", None),
         (book(("a", "allow"), ("b", "block")), "contradiction c1 c2", Way.NARROW, "same", ["a and not b", "b"]),
         (book(("a", "allow"), ("b", "block")), "contradiction c1 c2", Way.OVERRIDE, "same", ["a", "b"]),
-        (book(("age < 18", "block"), ("age > 18", "block"), facts=AGE), "boundary_gap age", Way.BOUNDARY, "stricter", ["age <= 18", "age > 18"]),
-        (book(("age <= 17", "block"), ("age >= 19", "block"), facts=AGE), "boundary_gap age", Way.BOUNDARY, "stricter", ["age <= 18", "age >= 19"]),
-        (book({"trigger": "a", "outcome": "block", "if_unsure": "skip"}), "unsafe_default c1", Way.DEFAULT, "stricter", ["a"]),
-        (book(("a and b", "block"), guarantees=[{"id": "g", "when": "a", "at_least": "block"}]), "guarantee g", Way.WIDEN, "stricter", ["a and b", "a"]),
-        (book(("a", "block"), guarantees=[{"id": "g", "when": "b", "at_most": "flag"}]), "guarantee g", Way.NARROW, "looser", ["a and not b"]),
-        (book(("a and not b", "block"), guarantees=[{"id": "g", "never_laxer_with": "b"}]), "guarantee g", Way.WIDEN, "stricter", ["a"]),
-        (book(("age < 5 and age > 65", "block"), facts=AGE), "never_applies c1", Way.WIDEN, "stricter", ["age < 5 or age > 65"]),
+        (
+            book(("age < 18", "block"), ("age > 18", "block"), facts=AGE),
+            "boundary_gap age",
+            Way.BOUNDARY,
+            "stricter",
+            ["age <= 18", "age > 18"],
+        ),
+        (
+            book(("age <= 17", "block"), ("age >= 19", "block"), facts=AGE),
+            "boundary_gap age",
+            Way.BOUNDARY,
+            "stricter",
+            ["age <= 18", "age >= 19"],
+        ),
+        (
+            book({"trigger": "a", "outcome": "block", "if_unsure": "skip"}),
+            "unsafe_default c1",
+            Way.DEFAULT,
+            "stricter",
+            ["a"],
+        ),
+        (
+            book(("a and b", "block"), guarantees=[{"id": "g", "when": "a", "at_least": "block"}]),
+            "guarantee g",
+            Way.WIDEN,
+            "stricter",
+            ["a and b", "a"],
+        ),
+        (
+            book(("a", "block"), guarantees=[{"id": "g", "when": "b", "at_most": "flag"}]),
+            "guarantee g",
+            Way.NARROW,
+            "looser",
+            ["a and not b"],
+        ),
+        (
+            book(("a and not b", "block"), guarantees=[{"id": "g", "never_laxer_with": "b"}]),
+            "guarantee g",
+            Way.WIDEN,
+            "stricter",
+            ["a"],
+        ),
+        (
+            book(("age < 5 and age > 65", "block"), facts=AGE),
+            "never_applies c1",
+            Way.WIDEN,
+            "stricter",
+            ["age < 5 or age > 65"],
+        ),
         (book(("a", "block"), ("a and b", "block")), "redundant c2", Way.DELETE, "same", ["a"]),
-        (book(("age < 18", "block"), facts=AGE, examples=[{"id": "e", "facts": {"age": 18}, "expect": "block"}]), "example e", Way.BOUNDARY, "stricter", ["age <= 18"]),
+        (
+            book(("age < 18", "block"), facts=AGE, examples=[{"id": "e", "facts": {"age": 18}, "expect": "block"}]),
+            "example e",
+            Way.BOUNDARY,
+            "stricter",
+            ["age <= 18"],
+        ),
     ],
-)  # fmt: skip
+)
 def test_each_kind_of_fault_gets_its_small_fix(rulebook, key, way, verdict, expected):
     fixes = fixes_for(rulebook, key).fixes
     assert 1 <= len(fixes) <= 3
