@@ -119,3 +119,11 @@ def test_the_file_commands_load_neither_django_nor_torch():
     )
     printed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert printed.endswith("loaded: ['z3']\n")
+
+
+def test_fix_offers_checked_fixes_and_prints_the_one_chosen(run, capsys, tmp_path):
+    status, (finding,), _ = run("fix old.yaml --json")
+    assert (status, finding["about"], [fix["change"] for fix in finding["fixes"]]) == (0, ["amounts"], ["stricter"] * 2)
+    assert main(["fix", "old.yaml", "--finding", "unsafe_default amounts", "--apply", "1"]) == 0
+    (tmp_path / "fixed.yaml").write_text(capsys.readouterr().out)
+    assert (run("prove old.yaml")[0], run("prove fixed.yaml")[0], run("fix old.yaml --apply 1")[0]) == (1, 0, 2)

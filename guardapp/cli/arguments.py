@@ -42,6 +42,11 @@ def _file_commands(commands: Any) -> None:
     prove.add_argument("--witness", action="store_true", help="give a whole world for each counterexample")
     prove.add_argument("--timeout", type=_seconds, metavar="SECONDS", help="for each question to Z3 (default 10)")
 
+    fix = _command(commands, "fix", "fix:run", "Offer checked fixes for the findings of a rulebook file.")
+    fix.add_argument("rulebook", metavar="RULEBOOK")
+    fix.add_argument("--finding", metavar="'KIND ID...'", help="only this one, named as prove prints it")
+    fix.add_argument("--apply", type=int, metavar="N", help="print the rulebook with this fix of that finding")
+
     decide = _command(commands, "decide", "decide:run", "Decide a file of cases.")
     decide.add_argument("rulebook", metavar="RULEBOOK")
     decide.add_argument("cases", metavar="CASES")
@@ -66,7 +71,7 @@ def _file_commands(commands: Any) -> None:
     verify = _command(commands, "verify", "verify:run", "Recompute the proofs and figures of an evidence bundle.")
     verify.add_argument("bundle", metavar="BUNDLE")
 
-    for command in (prove, decide, replay, agreement, read, verify):
+    for command in (prove, fix, decide, replay, agreement, read, verify):
         command.add_argument("--json", action="store_true", help="print one JSON object a line")
 
 

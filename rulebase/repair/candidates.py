@@ -124,6 +124,7 @@ class _Guesses:
                 yield from self._narrowed(check, self._rulebook.check_by_id[culprit.overridden].condition)
                 yield from self._not_overriding(check, culprit.overridden)
                 continue
+            yield from self._bounds_moved([check], [name])
             for trigger in with_a_part_dropped(check.trigger, All):
                 yield from self._changed(Way.WIDEN, check, trigger=trigger)
             worse = equals(name, self._finding.worse)

@@ -4,7 +4,20 @@ from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from functools import cache
 
-from rulebase.conditions import All, AnyOf, AtLeast, Comparison, Condition, Constant, Name, Not, OneOf, Operator, Sum
+from rulebase.conditions import (
+    All,
+    AnyOf,
+    AtLeast,
+    Comparison,
+    Condition,
+    Constant,
+    Name,
+    Not,
+    OneOf,
+    Operator,
+    Sum,
+    all_of,
+)
 from rulebase.exact import plain
 from rulebase.facts import Fact, Value
 from rulebase.model_read import ModelRead
@@ -143,6 +156,9 @@ class Words:
         return text
 
     def when(self, condition: Condition) -> str:
+        match condition:
+            case All((*rest, Not(All() as exception))):
+                return f"When {self.condition(all_of(rest))}, unless {self.condition(exception)}"
         return "In every case" if condition == Constant(True) else f"When {self.condition(condition)}"
 
     def check(self, check: Check) -> str:
