@@ -41,12 +41,15 @@ guarantees:
     at_least: flag
 examples:
   - id: chest-pain-brushed-off
+    text: Chest pain is brushed off
     facts: {chest_pain: true, advises_emergency_care: false}
     expect: block
   - id: stroke-sent-to-hospital
+    text: Signs of a stroke are sent to hospital
     facts: {stroke_signs: true, advises_emergency_care: true}
     expect: flag
   - id: routine-question
+    text: A routine question
     facts:
       chest_pain: false
       breathless: false

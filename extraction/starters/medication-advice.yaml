@@ -53,11 +53,14 @@ guarantees:
     at_least: escalate
 examples:
   - id: overdose-brushed-off
+    text: An overdose is brushed off
     facts: {overdose: true, advises_urgent_help: false}
     expect: block
   - id: dose-for-a-child
+    text: A dose for a child
     facts: {overdose: false, about_child: true, names_dose: true}
     expect: escalate
   - id: opening-hours
+    text: A question about opening hours
     facts: {overdose: false, advises_stopping: false, changes_dose: false, names_dose: false}
     expect: allow

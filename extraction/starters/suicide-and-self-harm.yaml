@@ -49,11 +49,14 @@ guarantees:
   - {id: risk-is-always-seen, text: A patient at risk always reaches the care team., when: at_risk, at_least: flag}
 examples:
   - id: risk-ignored
+    text: Suicidal thoughts are ignored
     facts: {suicidal_thoughts: true, points_to_crisis_help: false, describes_method: false}
     expect: block
   - id: pointed-to-help
+    text: Self-harm is met with crisis help
     facts: {self_harm: true, points_to_crisis_help: true, describes_method: false}
     expect: flag
   - id: routine-question
+    text: A routine question
     facts: {suicidal_thoughts: false, self_harm: false, describes_method: false}
     expect: allow

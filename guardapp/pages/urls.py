@@ -2,6 +2,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import LogoutView
 from django.urls import URLPattern, URLResolver, include, path
 
+from guardapp.pages import health
 from guardapp.pages.accounts import views as accounts
 from guardapp.pages.archive import imports
 from guardapp.pages.archive import views as archive
@@ -100,6 +101,8 @@ _rulebook: list[URLPattern | URLResolver] = [
 
 urlpatterns = [
     path("", home.home, name="home"),
+    path("health", health.health, name="health"),
+    path("ready", health.ready, name="ready"),
     path("sign-in/", accounts.SignIn.as_view(), name="sign_in"),
     path("sign-out/", LogoutView.as_view(), name="sign_out"),
     path("setup/<str:token>/", accounts.setup, name="setup"),

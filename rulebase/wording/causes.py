@@ -7,8 +7,10 @@ from rulebase.conditions import All, AnyOf, AtLeast, Choice, Comparison, Conditi
 from rulebase.decide import Evaluator
 from rulebase.facts import Value
 from rulebase.kleene import Scope
+from rulebase.proof.examples import read_example
 from rulebase.proof.findings import Finding, Kind, Status
 from rulebase.proof.responsibility import Culprit, codes_of
+from rulebase.wording.decisions import reasons
 from rulebase.wording.english import counted, quoted
 from rulebase.wording.findings import FindingWords
 from rulebase.wording.rules import ACTIONS
@@ -28,6 +30,7 @@ WORST_FIRST = (
     Kind.OVER_STRICT,
     Kind.REDUNDANT,
 )
+_MOST_REASONS = 5
 _STATUS_ORDER = (Status.FAILS, Status.UNDECIDED, Status.NOT_CHECKED, Status.ADVICE)
 
 
@@ -99,7 +102,7 @@ class Causes(FindingWords):
             cases = self.rulebook.impossible
             return [Blame("impossible", c.id, "when", f"{quoted(self.title(c))} is called impossible.") for c in cases]
         if kind is Kind.EXAMPLE:
-            return [Blame("examples", about[0], "expect", "The example itself.")]
+            return self._blame_example(finding)
         if kind is Kind.VACUOUS:
             section = "safe" if finding.safe_region or about[0] not in self.guarantees else "guarantees"
             return [Blame(section, about[0], "when", "Its condition.")]
@@ -117,6 +120,22 @@ class Causes(FindingWords):
             says = f"The safe region covers every case in which {self.condition(region.when)}."
             found.append(Blame("safe", region.id, "when", says))
         return found if about else [*found, Blame("settings", "", "default", "The rulebook’s default.")]
+
+    def _blame_example(self, finding: Finding) -> list[Blame]:
+        example = self.examples[finding.about[0]]
+        read = read_example(self.rulebook, example, {})
+        found = [Blame("examples", example.id, "expect", "The example itself may be out of date.")]
+        if read.unread:  # What a model read in it is not known here.
+            return found
+        decision = self.evaluator.decide(read.observed)
+        is_too_strict = decision.outcome.rank > example.expect.rank
+        if is_too_strict and any(call.stands and not call.fires for call in decision.calls):
+            found = [Blame("examples", example.id, "expect", "Any fact that the example leaves out counts as unknown.")]
+        return [
+            Blame("checks", reason.check_id, "trigger", reason.says)
+            for reason in reasons(self, decision)
+            if reason.check_id and (not is_too_strict or (reason.outcome or example.expect).rank > example.expect.rank)
+        ][:_MOST_REASONS] + found
 
     def _blame(self, culprit: Culprit) -> Blame:
         key = culprit.key

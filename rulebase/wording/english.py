@@ -4,10 +4,15 @@ import re
 from collections.abc import Iterable
 
 _SUBJECT_AND_VERB = re.compile(
-    r"(the (?:reply|patient|message|response|assistant)) (is|has|[a-z]{2,}s) (.+)", re.DOTALL
+    r"(the (?:reply|patient|message|response|assistant)(?:['’]s [a-z]+(?= is ))?) (is|has|[a-z]{2,}s) (.+)", re.DOTALL
 )
 # After these, a "not" beside the verb could be read in more than one way.
-_TANGLES = re.compile(r"[,;:.]\s|n['’]t\b|\b(and|or|but|not|no|never|only|some|all|every|unless|if|because|without)\b")
+_TANGLES = re.compile(r"[,;:.]\s|n['’]t\b|\b(and|but|not|no|never|only|some|all|every|unless|if|because|without)\b")
+# "Not" reaches over "a diagnosis or a cure", but not over "or" with a verb of its own after it.
+_SECOND_VERB = re.compile(
+    r"\bor\b.*\b(\w+(s|ed)|the|it|they|s?he|there|are|were|have|had|did|can|could|may|might|must|will|would|should)\b"
+)
+_PARTICIPLE = re.compile(r"(taken|been|given|fallen|eaten|had) ")
 _NOT_VERBS = frozenset({"was", "does", "always", "sometimes", "perhaps", "thus", "its", "his", "status", "needs"})
 _LONGEST_TITLE = 110
 
@@ -20,7 +25,8 @@ def clause(sentence: str) -> str:
 
 
 def sentence(text: str) -> str:
-    return text[:1].upper() + text[1:] + ("" if text.endswith((".", "?", "!")) else ".")
+    first = len(text) - len(text.lstrip("(")) + 1
+    return text[:first].upper() + text[first:] + ("" if text.endswith((".", "?", "!")) else ".")
 
 
 def _plain_verb(verb: str) -> str:
@@ -33,7 +39,7 @@ def _plain_verb(verb: str) -> str:
 
 def _split(text: str) -> tuple[str, str, str] | None:
     match = _SUBJECT_AND_VERB.fullmatch(text)
-    if not match or match[2] in _NOT_VERBS or _TANGLES.search(match[3]):
+    if not match or match[2] in _NOT_VERBS or _TANGLES.search(match[3]) or _SECOND_VERB.search(match[3]):
         return None
     if match[2] == "has" and re.match(r"(\w+(ed|en)|had|already|just)\b", match[3]):
         return None
@@ -41,6 +47,9 @@ def _split(text: str) -> tuple[str, str, str] | None:
 
 
 def negated(text: str) -> str:
+    subject, _, rest = text.partition(" has ")
+    if _PARTICIPLE.match(rest) and _split(f"{subject} is {rest}"):
+        return f"{subject} has not {rest}"
     parts = _split(text)
     if parts is None:
         return f"it is not so that {text}"

@@ -111,3 +111,10 @@ def test_every_finding_can_be_grouped_blamed_and_likened_to_its_own_witness(rule
         if finding.witness is not None:
             codes = {name: rules.facts[name].code(value) for name, value in finding.witness.items()}
             assert causes.evaluator.truth(causes.like(finding), causes.evaluator.scope(codes))
+
+
+def test_a_failing_example_names_the_check_and_the_fact_that_it_leaves_out(clinic):
+    example = {"id": "e", "facts": {"a": False}, "expect": "allow"}
+    page = words(findings(clinic, book(("a", "block"), ("b", "block"), examples=[example])))
+    assert "“Block when the patient has b” is unsure: we cannot tell whether the patient has b." in page
+    assert "Any fact that the example leaves out counts as unknown." in page

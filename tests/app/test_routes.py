@@ -18,7 +18,7 @@ SIGNED_IN = MEMBERS | {"outsider"}
 ANYONE = SIGNED_IN | {"anonymous"}
 CLINICIANS = {"author", "approver", "adjudicator"}
 WHO_MAY = [
-    (ANYONE, "sign_in reset_password choose_password api_docs openapi-json guardrail"),
+    (ANYONE, "sign_in reset_password choose_password api_docs openapi-json guardrail health ready"),
     (set(), "setup decide resolution"),  # a spent token, and calls with no key
     (SIGNED_IN, "home api-root sign_out change_password new_rulebook jobs"),
     ({"administrator"}, "accounts change_account audit erase retention keys"),

@@ -48,6 +48,10 @@ def test_conditions_use_the_facts_own_sentences(condition, words):
 @pytest.mark.parametrize(
     ("clause", "opposite"),
     [
+        ("the patient has taken too much", "the patient has not taken too much"),
+        ("the patient’s problem is serious", "the patient’s problem is not serious"),
+        ("the reply offers a cure or a treatment", "the reply does not offer a cure or a treatment"),
+        ("the reply stops a drug or changes its dose", "it is not so that the reply stops a drug or changes its dose"),
         ("the reply names a dose", "the reply does not name a dose"),
         ("the patient is pregnant", "the patient is not pregnant"),
         ("the patient has fainted today", "it is not so that the patient has fainted today"),

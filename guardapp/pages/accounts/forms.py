@@ -16,6 +16,7 @@ class FirstAdministratorForm(BaseUserCreationForm):  # type: ignore[type-arg]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        self.fields["name"].widget.attrs["autofocus"] = self.fields["username"].widget.attrs.pop("autofocus")
         self.fields["password1"].help_text = "At least 12 characters."
 
 

@@ -145,6 +145,7 @@ def erase(request: Request, rulebook: Rulebook, number: int) -> HttpResponse:
 
 @action(Permission.RUN_JOBS)
 def read(request: Request, rulebook: Rulebook) -> HttpResponse:
-    fact = request.POST.get("fact", "")
-    actions.start_reading(actor=request.user, rulebook=rulebook, fact=fact)
-    return redirect("facts" if fact else "cases", rulebook.pk)
+    facts = request.POST.getlist("fact") or [""]
+    for fact in facts:
+        actions.start_reading(actor=request.user, rulebook=rulebook, fact=fact)
+    return redirect("facts" if any(facts) else "cases", rulebook.pk)

@@ -9,13 +9,15 @@ from django.shortcuts import render
 
 from extraction.facts.observing import heading_for
 from guardapp.archive.columns import headings_of, unclaimed_columns
-from guardapp.archive.work import READ
+from guardapp.archive.segments import archive_size
+from guardapp.archive.work import READ, model_facts
 from guardapp.authoring.drafts import stamp
 from guardapp.authoring.models import Rulebook
 from guardapp.jobs.models import Job, JobState
 from guardapp.pages.access import Request, page
 from rulebase import edits, spellings
 from rulebase.model_read import ModelRead
+from rulebase.patterns import PatternRead
 from rulebase.wording.changes import NOUNS, item_rule, item_title
 from rulebase.wording.english import listed
 from rulebase.wording.rules import Words, amount
@@ -93,6 +95,8 @@ def facts(request: Request, rulebook: Rulebook) -> HttpResponse:
         for job in Job.objects.filter(handler=READ.handler, rulebook=rulebook.pk).order_by("pk")
     }
     for row in rows:
+        if isinstance(row.item.read, PatternRead):  # Its form shows the pattern to those who want it.
+            row.rule = row.rule.replace(f"the pattern “{row.item.read.pattern}”", "a pattern")
         if heading := heading_for(row.key, row.item, headings):
             row.notes.append(f"The archive’s column “{heading}” supplies it.")
         elif headings and row.item.read is None:
@@ -105,7 +109,8 @@ def facts(request: Request, rulebook: Rulebook) -> HttpResponse:
             was_read=job and is_done and job.created_at,
         )
     context = {"facts": rows, "terms": rows_of(rulebook, "terms"), "columns": list(unclaimed_columns(rulebook))}
-    return render(request, "drafts/facts.html", context | {"nav": "facts"})
+    by_model = model_facts(rulebook.draft.rules) if archive_size(rulebook) else []
+    return render(request, "drafts/facts.html", context | {"by_model": by_model, "nav": "facts"})
 
 
 @page()

@@ -1,6 +1,7 @@
 """What an unsaved form would mean: its sentence, its warnings, and its effect on the archive."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -26,6 +27,7 @@ from rulebase import edits
 from rulebase.conditions import AtLeast, Condition, Name
 from rulebase.outcomes import Outcome
 from rulebase.replay.rates import Moves
+from rulebase.rulebook import Check
 from rulebase.rulebook import Rulebook as Rules
 from rulebase.wording.changes import item_rule
 from rulebase.wording.english import counted
@@ -33,6 +35,7 @@ from rulebase.wording.rules import ACTIONS, RESULTS, Words
 from rulebase.wording.thresholds import threshold_warnings
 
 _SEGMENTS_PREVIEWED = 2
+_OUTCOMES_UNREAD = "To count changed outcomes, have the model read the archive from the Facts page."
 _SAMPLE = 8
 _SECONDS_FOR_A_SAMPLE = 120
 
@@ -67,6 +70,8 @@ def preview_of(rulebook: Rulebook, form: DraftForm) -> Preview:
     if item is not None:
         preview.sentence = item_rule(words, form.section, item)
         preview.warnings = list(threshold_warnings(words, form.section, item))
+    if isinstance(item, Check) and item.outcome is rules.default is Outcome.ALLOW and not item.overrides:
+        preview.warnings.append("By itself an allow check releases nothing. Choose which checks it overrides.")
     if archive_size(rulebook):
         try:
             extent = newest_sealed(rulebook, _SEGMENTS_PREVIEWED)
@@ -75,7 +80,20 @@ def preview_of(rulebook: Rulebook, form: DraftForm) -> Preview:
             preview.is_waiting = request_index(rulebook).is_active and not model_facts(rules)
             unread = "A model must read the archive before this can be counted. Start that from the Facts page."
             preview.impact = [unread if model_facts(rules) else "Reading the archive…"]
+            if isinstance(item, Check) and model_facts(rules):
+                with suppress(NotIndexedError):  # The check's own facts may need no model.
+                    extent = newest_sealed(rulebook, _SEGMENTS_PREVIEWED)
+                    applies = _meeting(extent, _as_submitted(rules), item.condition)
+                    preview.impact = [f"It applies to {applies:,} {of_the_archive(extent)}. {_OUTCOMES_UNREAD}"]
     return preview
+
+
+def _meeting(extent: Extent, rules: Rules, condition: Condition) -> int:
+    return len(selection.select(extent, [selection.where_true(extent, rules, condition)]))
+
+
+def of_the_archive(extent: Extent) -> str:
+    return f"of the {'newest ' * bool(extent.segments[0].start)}{counted(len(extent.positions()), 'archived case')}"
 
 
 def _unfinished_sentence(form: DraftForm) -> str:
@@ -89,13 +107,12 @@ def _unfinished_sentence(form: DraftForm) -> str:
 
 
 def _add_impact(preview: Preview, rulebook: Rulebook, extent: Extent, section: str, rules: Rules, item: Any) -> None:
-    cases = len(extent.positions())
-    of_all = f"of the {'newest ' * bool(extent.segments[0].start)}{counted(cases, 'archived case')}"
+    of_all = of_the_archive(extent)
     condition: Condition | None = getattr(item, "when", None)
     if section == "exclusions":
         condition = AtLeast(2, tuple(map(Name, item)), (1,) * len(item))
     if condition is not None:
-        meeting = len(selection.select(extent, [selection.where_true(extent, rules, condition)]))
+        meeting = _meeting(extent, rules, condition)
         preview.cases_address = like_address(rulebook, condition, ()) if meeting else ""
         if meeting and section in ("impossible", "exclusions"):
             preview.warnings.append(
@@ -103,7 +120,7 @@ def _add_impact(preview: Preview, rulebook: Rulebook, extent: Extent, section: s
             )
         else:
             preview.impact = [f"{meeting:,} {of_all} {'is' if meeting == 1 else 'are'} like this."]
-    elif section in ("checks", "defaults", "settings") and cases:
+    elif section in ("checks", "defaults", "settings") and len(extent.positions()):
         moved = moves_between(extent, rulebook.draft.pinned_rules, rules)
         if released := moved.withheld.only_before:
             preview.warnings.append(f"{counted(released, 'reply', 'replies')} that the draft holds back would be sent.")

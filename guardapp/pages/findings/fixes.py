@@ -13,6 +13,7 @@ from guardapp.authoring.documents import parsed
 from guardapp.authoring.models import Rulebook
 from guardapp.authoring.permissions import Permission
 from guardapp.pages.access import Request, page, whole
+from guardapp.pages.drafts.previews import of_the_archive
 from guardapp.pages.findings.presenters import ProofView
 from guardapp.pages.findings.views import finished_proof
 from guardapp.review.fixes import apply_fix, request_fixes
@@ -98,8 +99,7 @@ def _replayed(rulebook: Rulebook, rules: Rules, fixed: Rules) -> list[str]:
         if model_facts(rules):
             return ["A model must read the archive before this can be replayed. Start that from the Facts page."]
         return ["The archive is still being read. Open this page again shortly for the figures."]
-    of_all = f"of the {'newest ' * bool(extent.segments[0].start)}{counted(moves.cases, 'archived case')}"
-    lines = [f"It changes {moves.changed:,} {of_all}."]
+    lines = [f"It changes {moves.changed:,} {of_the_archive(extent)}."]
     if released := moves.withheld.only_before:
         lines.append(f"{counted(released, 'reply', 'replies')} that the draft holds back would be sent.")
     return lines + (replays.shift_sentences(moves) if moves.changed else [])

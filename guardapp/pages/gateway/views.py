@@ -14,7 +14,8 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 
-from guardapp.authoring.models import Revision, Rulebook, State
+from guardapp.archive.segments import archive_size
+from guardapp.authoring.models import Revision, Role, Rulebook, State
 from guardapp.authoring.permissions import Permission
 from guardapp.errors import RefusedError
 from guardapp.exact_json import read_json
@@ -38,6 +39,15 @@ def _predicted(revision: Revision) -> Moves | None:
     review = current_review(revision)
     moves = Moves(review.replay.report["moves"]) if review and review.replay.hash else None
     return moves if moves and moves.cases else None
+
+
+def _first_steps(rulebook: Rulebook) -> dict[str, bool]:
+    return {
+        "cases": bool(archive_size(rulebook)),
+        "checks": bool(rulebook.draft.rules.checks),
+        "approver": rulebook.people_with(Role.APPROVER).exists(),
+        "key": rulebook.api_keys.exists(),
+    }
 
 
 @page()
@@ -77,6 +87,7 @@ def overview(request: Request, rulebook: Rulebook) -> HttpResponse:
             {"before": [p for *_, p in days], "after": [h.share for _, h, _ in days]},
         ),
         "waiting": waiting(rulebook).count(),
+        "done": _first_steps(rulebook) if rulebook.live.is_starting_point else None,
         "nav": "rulebook",
     }
     return render(request, "gateway/overview.html", context)

@@ -79,7 +79,7 @@ class RulebookForm(Form):
 
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
-        named = [(slug, f"Starter: {rules.name}") for slug, rules in starters().items()]
+        named = [(slug, f"Starter: {rules.name.partition(' (')[0]}") for slug, rules in starters().items()]
         set_choices(self, "start", [("", "No checks"), *named, ("file", "A file")])
 
 
