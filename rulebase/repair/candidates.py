@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from rulebase import edits
-from rulebase.conditions import All, AnyOf, Condition, all_of, any_of
+from rulebase.conditions import All, AnyOf, Condition, Name, all_of, any_of
 from rulebase.decide import Decision, Evaluator
 from rulebase.errors import RulebookError
 from rulebase.facts import FAULTY
@@ -19,7 +19,7 @@ from rulebase.repair.rewriting import conjuncts, disjuncts, excepting, with_a_bo
 from rulebase.rulebook import Check, Rulebook
 from rulebase.wording.causes import equals
 
-_MOST_FACTS_IN_A_NEW_CHECK = 4
+_MOST_FACTS_FROM_AN_EXAMPLE = 4
 
 
 class Way(StrEnum):
@@ -64,6 +64,12 @@ def candidates(rulebook: Rulebook, finding: Finding, examples: Iterable[ReadExam
         yield from getattr(guesses, finding.kind.value)()
 
 
+def _exceptions(told: list[Condition]) -> list[Condition]:
+    """What is so in an example can excuse it. To except whatever merely is not so would leave little of a check."""
+    whole = [all_of(told)] if 0 < len(told) <= _MOST_FACTS_FROM_AN_EXAMPLE else []
+    return [*(each for each in told if isinstance(each, Name)), *whole]
+
+
 class _Guesses:
     def __init__(self, rulebook: Rulebook, finding: Finding, examples: dict[str, ReadExample]) -> None:
         self._rulebook, self._finding, self._examples = rulebook, finding, examples
@@ -74,8 +80,7 @@ class _Guesses:
     def over_strict(self) -> Candidates:
         finding = self._finding
         if finding.example:
-            told = self._told(self._examples[finding.example], self._examples[finding.example].pinned)
-            regions = [*told, all_of(told)]
+            regions = _exceptions(self._told(self._examples[finding.example], self._examples[finding.example].pinned))
         else:
             region = next(each.when for each in self._rulebook.safe if each.id == finding.safe_region)
             regions = [next(filter(self._holds, disjuncts(region)))]
@@ -170,7 +175,7 @@ class _Guesses:
         decision, expected = self._evaluator.decide(read.observed), read.example.expect
         told = self._told(read, read.observed)
         if decision.outcome.rank > expected.rank:
-            yield from self._milder(decision, expected, told)
+            yield from self._milder(decision, expected, _exceptions(told))
         elif told:
             yield from self._stricter(decision, expected, all_of(told))
 
@@ -187,7 +192,7 @@ class _Guesses:
                 yield from self._changed(Way.DEFAULT, call.check, if_unsure=needed.value)
             elif Outcome.ALLOW.rank < call.check.outcome.rank < needed.rank:
                 yield from self._changed(Way.OUTCOME, call.check, outcome=needed, if_unsure=needed.value)
-        if len(names) <= _MOST_FACTS_IN_A_NEW_CHECK or self._finding.kind is not Kind.EXAMPLE:
+        if len(names) <= _MOST_FACTS_FROM_AN_EXAMPLE or self._finding.kind is not Kind.EXAMPLE:
             yield from self._added(Way.WIDEN, where, needed)
         for check in {check.id: check for check in related}.values():
             for trigger in with_a_part_dropped(check.trigger, All):
@@ -197,14 +202,14 @@ class _Guesses:
         for call in decision.calls:
             if not call.stands or (call.outcome or most).rank <= most.rank:
                 continue
-            yield from self._bounds_moved([call.check], self._rulebook.facts_in(*exceptions))
+            if not call.fires:  # Its trigger is not at fault: the example says too little for it.
+                if_unsure = "skip" if most is Outcome.ALLOW else most.value
+                yield from self._changed(Way.DEFAULT, call.check, if_unsure=if_unsure)
+                continue
+            yield from self._bounds_moved([call.check], self._rulebook.facts_in(call.check.condition))
             for exception in exceptions:
                 yield from self._narrowed(call.check, exception)
-            if not call.fires:
-                yield from self._changed(
-                    Way.DEFAULT, call.check, if_unsure="skip" if most is Outcome.ALLOW else most.value
-                )
-            elif most is not Outcome.ALLOW:
+            if most is not Outcome.ALLOW:
                 yield from self._changed(Way.OUTCOME, call.check, outcome=most, if_unsure=most.value)
 
     def _told(self, read: ReadExample, names: Iterable[str]) -> list[Condition]:

@@ -125,6 +125,11 @@ def test_no_fix_is_offered_where_the_safe_region_and_a_guarantee_disagree():
     assert (result.fixes, dict(result.refused)) == ([], {Refusal.PROMISE: 1})
 
 
+def test_a_check_is_not_tied_to_an_unrelated_fact_to_pass_an_example_that_says_too_little():
+    rulebook = book(("a", "block"), examples=[{"id": "e", "facts": {"b": False, "c": True}, "expect": "allow"}])
+    assert fixes_for(rulebook, "example e").fixes == []
+
+
 GUARDED = book(
     ("a", "block"),
     {"trigger": "t", "outcome": "escalate", "critical": True, "fallback": "Call now."},
