@@ -32,7 +32,7 @@ class ChatEndpoint:
         self._client = httpx.Client(headers=headers, timeout=settings.chat_timeout, follow_redirects=False)
         self._takes_schemas = True
 
-    def ask(self, messages: Sequence[Mapping[str, str]], schema: Mapping[str, Any]) -> str:
+    def ask(self, messages: Sequence[Mapping[str, str]], schema: Mapping[str, Any] | None = None) -> str:
         """The model's answer. The schema is only a request: servers ignore it, and some refuse it."""
         body = {
             "model": self._settings.chat_model,
@@ -41,7 +41,7 @@ class ChatEndpoint:
             "max_tokens": _ANSWER_TOKENS,
         }
         shape = {"type": "json_schema", "json_schema": {"name": "answer", "strict": True, "schema": schema}}
-        with_schema = self._takes_schemas
+        with_schema = self._takes_schemas and schema is not None
         status, content = self._post_patiently(body | {"response_format": shape} if with_schema else body)
         if with_schema and status in (400, 422):
             status, content = self._post_patiently(body)

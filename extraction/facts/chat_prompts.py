@@ -25,8 +25,8 @@ _TASKS = {
     "number": 'Answer "stated" if the texts give its value, and quote that number with its unit and no other number.',
 }
 # What could be a chat template's own marker, such as <|im_end|> or [INST], reaches the server as a JSON escape.
-_MARKER = re.compile(r"<(?=[^\s\d=])|\[(?=/?[A-Z_]+\])")
-_THINKING = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
+MARKER = re.compile(r"<(?=[^\s\d=])|\[(?=/?[A-Z_]+\])")
+THINKING = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
 _FENCE = re.compile(r"\A```(?:json)?(.*)```\Z", re.DOTALL)
 _ANY_OF = {"'": "['’‘]", "’": "['’‘]", '"': '["“”]', "“": '["“”]', "”": '["“”]'}
 
@@ -42,7 +42,7 @@ def answers_to(fact: Fact) -> tuple[str, ...]:
 def messages_for(fact: Fact, texts: Mapping[str, str]) -> list[dict[str, str]]:
     answers = json.dumps([*answers_to(fact), UNSURE], ensure_ascii=False)
     instructions = _INSTRUCTIONS.format(means=fact.means, task=_TASKS[fact.type], unsure=UNSURE, answers=answers)
-    material = _MARKER.sub(lambda marker: f"\\u{ord(marker[0]):04x}", json.dumps(texts, ensure_ascii=False))
+    material = MARKER.sub(lambda marker: f"\\u{ord(marker[0]):04x}", json.dumps(texts, ensure_ascii=False))
     return [{"role": "system", "content": instructions}, {"role": "user", "content": material}]
 
 
@@ -54,7 +54,7 @@ def schema_for(fact: Fact) -> dict[str, Any]:
 def parsed(fact: Fact, content: str) -> tuple[str | None, str]:
     """The answer, None for unsure, and the quote."""
     try:
-        given = json.loads(_FENCE.sub(r"\1", _THINKING.sub("", content).strip()))
+        given = json.loads(_FENCE.sub(r"\1", THINKING.sub("", content).strip()))
     except (ValueError, RecursionError):
         raise BadAnswer("not JSON") from None
     answer, quote = (given.get("answer"), given.get("quote") or "") if isinstance(given, dict) else (None, None)

@@ -10,13 +10,14 @@ from extraction.facts.errors import ReaderUnavailable
 from extraction.facts.settings import ReaderSettings
 
 
-def load(kind: Any, folder: Path, settings: ReaderSettings) -> tuple[Any, Any]:
+def load(kind: Any, folder: Path, settings: ReaderSettings, *, in_native_precision: bool = False) -> tuple[Any, Any]:
     """The tokenizer and the model. No code from the folder is run, and "[SEP]" in a text stays text."""
     device = settings.device or ("cuda" if torch.cuda.is_available() else "mps" if torch.mps.is_available() else "cpu")
     safely = {"local_files_only": True, "trust_remote_code": False}
     try:
         tokenizer = AutoTokenizer.from_pretrained(folder, split_special_tokens=True, **safely)
-        model = kind.from_pretrained(folder, dtype=torch.float32, use_safetensors=True, **safely)
+        precision = precision_for(torch.device(device), settings) if in_native_precision else torch.float32
+        model = kind.from_pretrained(folder, dtype=precision, use_safetensors=True, **safely)
         return tokenizer, model.to(device).eval().requires_grad_(False)
     except Exception as error:
         raise ReaderUnavailable(

@@ -10,7 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from extraction.facts.errors import ReaderUnavailable
-from extraction.facts.settings import DEFAULT_MODEL, ReaderSettings
+from extraction.facts.settings import DEFAULT_MODEL, DEFAULT_POLICY_MODEL, ReaderSettings
 
 EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 MEASURED_VERSIONS = {
@@ -20,6 +20,7 @@ MEASURED_VERSIONS = {
     EMBEDDER: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
 }
 _FILES = ("*.json", "*.safetensors", "*.model", "*.txt")
+_POLICY_MODEL_VERSION = "31b70e2e869a7173562077fd711b654946d38674"
 _HASHED = "sha256:"
 _HUB_SECONDS = 10
 
@@ -53,6 +54,18 @@ def folder_of(name: str, version: str, settings: ReaderSettings) -> Path:
     if name != settings.model and name not in MEASURED_VERSIONS:
         raise _not_offered(name)
     return _download(name, version)
+
+
+def policy_model_folder(settings: ReaderSettings) -> Path:
+    """A proposal is only a draft, so no rulebook is pinned to this model."""
+    name = settings.policy_model
+    if os.path.isdir(name):
+        return Path(name)
+    try:
+        version = _POLICY_MODEL_VERSION if name == DEFAULT_POLICY_MODEL else _hub_version(name)
+        return _downloaded(name, version) or _download(name, version, (*_FILES, "*.jinja"))
+    except ReaderUnavailable as error:
+        raise ReaderUnavailable(str(error).replace("GUARDAPP_MODEL", "GUARDAPP_POLICY_MODEL")) from None
 
 
 def _folder_version(folder: Path) -> str:
@@ -102,13 +115,13 @@ def _downloaded(name: str, version: str) -> Path | None:
     return folder if folder and all((folder / file).exists() for file in needed) else None
 
 
-def _download(name: str, version: str) -> Path:
+def _download(name: str, version: str, files: tuple[str, ...] = _FILES) -> Path:
     """huggingface_hub shows its progress on standard error."""
     import huggingface_hub
 
     try:
         folder = huggingface_hub.snapshot_download(
-            name, revision=version, allow_patterns=list(_FILES), ignore_patterns=["*/*"]
+            name, revision=version, allow_patterns=list(files), ignore_patterns=["*/*"]
         )
     except Exception as error:
         raise _not_fetched(name, error) from None

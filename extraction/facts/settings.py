@@ -10,11 +10,13 @@ from urllib.parse import urlsplit
 from rulebase.errors import InputError
 
 DEFAULT_MODEL = "MoritzLaurer/deberta-v3-large-zeroshot-v2.0"
+DEFAULT_POLICY_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 
 
 @dataclass(frozen=True)
 class ReaderSettings:
     model: str = DEFAULT_MODEL
+    policy_model: str = DEFAULT_POLICY_MODEL
     reader: str = ""
     device: str = ""
     precision: str = ""

@@ -11,7 +11,7 @@ from rulebase.facts import Fact
 from rulebase.formats.documents import write_json
 from rulebase.formats.rulebooks import from_data, to_data
 from rulebase.naming import fresh_name
-from rulebase.rulebook import Check, Rulebook
+from rulebase.rulebook import Check, Region, Rulebook
 
 
 @dataclass(frozen=True)
@@ -69,13 +69,8 @@ class Proposal:
         name = name_for(own, {*book.facts, *(existing.facts.keys() | existing.terms.keys() if existing else ())})
         book = book.replace(
             facts={**book.facts, name: own},
-            checks=[_using(each, merge.fact, name) if each.id == merge.check else each for each in book.checks],
-            safe=[
-                each.model_copy(update={"when": renamed(each.when, merge.fact, name)})
-                if each.id == merge.check
-                else each
-                for each in book.safe
-            ],
+            checks=[with_fact_swapped(e, merge.fact, name) if e.id == merge.check else e for e in book.checks],
+            safe=[with_fact_swapped(e, merge.fact, name) if e.id == merge.check else e for e in book.safe],
         )
         return replace(self, rulebook=_tidied(book), merges=self.merges[:index] + self.merges[index + 1 :])
 
@@ -85,14 +80,16 @@ def name_for(fact: Fact, taken: set[str]) -> str:
     return fresh_name(words, taken)
 
 
-def _using(check: Check, old: str, new: str) -> Check:
-    readings = tuple(each.model_copy(update={"when": renamed(each.when, old, new)}) for each in check.readings)
+def with_fact_swapped(item: Check | Region, old: str, new: str) -> Check | Region:
+    if isinstance(item, Region):
+        return item.model_copy(update={"when": renamed(item.when, old, new)})
+    readings = tuple(each.model_copy(update={"when": renamed(each.when, old, new)}) for each in item.readings)
     changes = {
-        "trigger": renamed(check.trigger, old, new),
-        "requires": check.requires and renamed(check.requires, old, new),
+        "trigger": renamed(item.trigger, old, new),
+        "requires": item.requires and renamed(item.requires, old, new),
         "readings": readings,
     }
-    return Check.model_validate({key: getattr(check, key) for key in Check.model_fields} | changes)
+    return Check.model_validate({key: getattr(item, key) for key in Check.model_fields} | changes)
 
 
 def _tidied(book: Rulebook) -> Rulebook:

@@ -1,0 +1,143 @@
+"""Where in a sentence one fact can end and the next begin. A list of nouns stays whole here, to be split later."""
+
+from extraction.policy import vocabulary as english
+from extraction.policy.pieces import Rule
+from extraction.policy.vocabulary import base_of, is_finite
+
+_PEOPLE = english.PATIENTS | english.GROUPS
+_SUBJECTS = (english.REPLIES | english.PATIENTS | english.MESSAGES | {"it", "there", "patient's", "their"}) - {"them"}
+_DANGLING = english.ARTICLES | english.AUXILIARIES | english.LOGICAL | english.RELATIVES | english.MODALS
+_LONGEST_NOUN = 4
+_ALSO_ADJECTIVES = frozenset({"direct", "double", "present", "last", "live", "repeat", "end"})
+_ALSO_NOUNS = frozenset({"change", "increase", "decrease", "contact", "drink", "delay", "check", "list", "schedule"})
+_TAKE_PREPOSITIONS = frozenset({"ask", "wait", "look", "watch", "suffer", "present", "comment", "speculate", "check"})
+
+
+def must_end_before(rule: Rule, index: int) -> bool:
+    word, before = rule.word(index), rule.word(index - 1)
+    if rule.pieces[index].is_cue or word in english.EXCEPTIONS | {";", "but", "without", "who", "whose", "then"}:
+        return True
+    if word == "only":
+        return rule.cues.only is not None
+    if word in english.OBLIGING | {"may"}:
+        return not _is_reported(rule, index)
+    if word in english.CONDITIONALS:
+        return not _is_reported(rule, index) or _noun_after(rule, index) in english.REPLIES | {"patient", "patient's"}
+    if word in (",", ":", "and", "or", "nor"):
+        return _opens_clause(rule, index)
+    if word in ("for", "to", "in", "from", "among"):
+        return _names_people(rule, index + 1) and base_of(before) not in ("refer", "speak", "talk")
+    if word in ("that", "which"):
+        return rule.word(index + 1) in ("do", "does") and rule.word(index + 2) == "not"
+    if word in ("with", "on", "taking") or is_finite(word):
+        return before in english.GROUPS or (is_finite(word) and _ends_subject(rule, index))
+    return False
+
+
+def may_end_before(rule: Rule, index: int) -> bool:
+    word, before = rule.word(index), rule.word(index - 1)
+    if before in _DANGLING or before in english.PREPOSITIONS:
+        return False
+    if word in (",", "and", "or"):
+        following = rule.word(index + 1)
+        return base_of(following) not in {None, *_ALSO_ADJECTIVES} or following in english.PREPOSITIONS
+    if word in ("for", "in", "with", "on"):
+        return (base_of(before) or before) not in _TAKE_PREPOSITIONS and not _is_bound(rule, index + 1)
+    if word == "to":  # "Do not tell patients with gout | to fast"
+        return any(base_of(rule.word(i)) in english.ADDRESSING and _names_people(rule, i + 1) for i in range(index - 3))
+    return word in english.CONDITIONALS | english.MODALS or (word.endswith("ing") and before in _PEOPLE)
+
+
+def _is_bound(rule: Rule, index: int) -> bool:
+    return 0 <= index < len(rule.pieces) and rule.pieces[index].kind == "bound"
+
+
+def _is_reported(rule: Rule, index: int) -> bool:
+    """Whether this is within what a reply says: "must tell them to seek help if …", "says that they should …"."""
+    for earlier in reversed(range(index)):
+        word = rule.word(earlier)
+        if rule.pieces[earlier].is_cue or word in english.PUNCTUATION | english.CONDITIONALS:
+            break
+        if base_of(word) in english.ADDRESSING | {"say", "state", "explain"} and rule.word(earlier - 1) != "that":
+            clause = {rule.word(i) for i in range(earlier + 1, index)}
+            return bool(clause & ({"to", "that"} if rule.word(index) in english.CONDITIONALS else {"that", "they"}))
+    return False
+
+
+def _noun_after(rule: Rule, index: int) -> str:
+    return rule.word(index + 2 if rule.word(index + 1) in english.ARTICLES else index + 1)
+
+
+def _names_people(rule: Rule, index: int) -> bool:
+    for offset in range(_LONGEST_NOUN):
+        word = rule.word(index + offset)
+        if word in _PEOPLE:
+            return True
+        if not word or word in english.FUNCTION_WORDS - english.ARTICLES or base_of(word) == word:
+            break
+    return False
+
+
+def _ends_subject(rule: Rule, index: int) -> bool:
+    """ "a patient with asthma | asks about …": the patient's description ends at the sentence's verb."""
+    if rule.word(index - 1) in _DANGLING:
+        return False
+    for earlier in reversed(range(index - 1)):
+        word = rule.word(earlier)
+        if word in _PEOPLE:
+            return not rule.word(earlier - 1) in ("to", "for")
+        if (
+            rule.pieces[earlier].is_cue
+            or word in english.CONDITIONALS | english.RELATIVES | english.EXCEPTIONS
+            or base_of(word) == word
+        ):
+            return False
+        if is_finite(word):
+            return rule.word(earlier - 1) == "who" and rule.word(earlier - 2) in (
+                "patient",
+                "person",
+                "child",
+                "someone",
+            )
+    return False
+
+
+def _opens_clause(rule: Rule, index: int) -> bool:
+    """Whether a comma, "and" or "or" is followed by more than another item of a list."""
+    after = index + 1
+    if rule.word(index) == "," and rule.word(after) in english.CONJUNCTIONS:
+        after += 1
+    elif rule.word(index - 1) == ",":
+        return _opens_clause(rule, index - 1)
+    if after >= len(rule.pieces) or rule.pieces[after].is_cue:
+        return True
+    word = rule.word(after)
+    openers = english.CONDITIONALS | english.EXCEPTIONS | english.NEGATIONS | english.OBLIGING | english.AUXILIARIES
+    if word in openers | {"but", "who", "that", "then", "only", "without"} or _noun_after(rule, after - 1) in _SUBJECTS:
+        return True
+    has_object = after + 1 < len(rule.pieces) and rule.word(after + 1) not in english.LOGICAL | {"of"}
+    if (
+        has_object
+        and base_of(word) not in _ALSO_NOUNS
+        and (is_finite(word) or word in english.VERBS - _ALSO_ADJECTIVES)
+    ):
+        return True
+    if _is_bound(rule, after):
+        return not _is_bound(rule, index - 1)
+    if _is_bound(rule, index - 1):
+        return True
+    for later in range(after + 1, min(after + _LONGEST_NOUN + 2, len(rule.pieces))):
+        if rule.word(later) in english.LOGICAL | english.RELATIVES or rule.pieces[later].is_cue:
+            break
+        if _is_bound(rule, later) or (is_finite(rule.word(later)) and _follows_verb(rule, index)):
+            return True
+    return False
+
+
+def _follows_verb(rule: Rule, index: int) -> bool:
+    for earlier in reversed(range(index)):
+        if is_finite(rule.word(earlier)):
+            return True
+        if rule.word(earlier) in english.CONDITIONALS | english.EXCEPTIONS or rule.pieces[earlier].is_cue:
+            break
+    return False

@@ -1,0 +1,69 @@
+"""A model behind the chat endpoint. It cannot be held to a grammar, so a bad answer is sent back with its fault."""
+
+import logging
+import re
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+from extraction.facts.chat_endpoint import ChatEndpoint
+from extraction.facts.chat_prompts import MARKER, THINKING
+from extraction.facts.errors import NoAnswer, ReaderUnavailable
+from extraction.facts.settings import ReaderSettings
+from extraction.policy.writer import Request, Task, Unusable
+
+ATTEMPTS = 3
+_LONGEST_ANSWER = 4000
+_FENCE = re.compile(r"\A```\w*\n|`+")
+logger = logging.getLogger(__name__)
+
+
+class ChatWriter:
+    def __init__(self, settings: ReaderSettings) -> None:
+        self.name = settings.chat_model
+        self._concurrency = settings.chat_concurrency
+        self._endpoint = ChatEndpoint(settings)
+        self._has_answered = False
+
+    def write(self, task: Task, requests: Sequence[Request]) -> Iterator[str]:
+        # The first goes alone, so that an endpoint that is down is not asked about every sentence.
+        yield from (self._answer(task, each.text, each.check) for each in requests[:1])
+        with ThreadPoolExecutor(self._concurrency) as pool:
+            yield from pool.map(lambda each: self._answer(task, each.text, each.check), requests[1:])
+
+    def affirms(self, task: Task, questions: Sequence[str]) -> Iterator[bool]:
+        for answer in self.write(task, [Request(question, "", _must_be_yes_or_no) for question in questions]):
+            yield answer.lower().rstrip(".") == "yes"
+
+    def _answer(self, task: Task, text: str, check: Callable[[str], object]) -> str:
+        messages, answer = task.messages(_defused(text)), ""
+        for _ in range(ATTEMPTS):
+            try:
+                content = self._endpoint.ask(messages)
+            except NoAnswer as error:
+                if not self._has_answered:
+                    raise ReaderUnavailable(f"The chat endpoint gave no answer ({error}). Try again later.") from None
+                logger.warning("The chat model gave no answer: %s", error)
+                return ""
+            self._has_answered = True
+            answer = _FENCE.sub("", THINKING.sub("", content).strip())[:_LONGEST_ANSWER].strip()
+            answer = answer.encode(errors="replace").decode().replace("\0", "")
+            try:
+                check(answer)
+            except Unusable as fault:
+                messages += [
+                    {"role": "assistant", "content": _defused(answer)},
+                    {"role": "user", "content": _defused(f"That cannot be used: {fault}. Answer again, in the form.")},
+                ]
+            else:
+                break
+        return answer
+
+
+def _defused(text: str) -> str:
+    """With a space in it, a chat template's marker is only text to the server."""
+    return MARKER.sub(r"\g<0> ", text)
+
+
+def _must_be_yes_or_no(answer: str) -> None:
+    if answer.lower().rstrip(".") not in ("yes", "no"):
+        raise Unusable("it is neither yes nor no")

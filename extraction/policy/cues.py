@@ -1,0 +1,101 @@
+"""The words with which a sentence names its outcome. Where it names one, the model may not choose another."""
+
+import re
+from dataclasses import dataclass
+
+from extraction.policy.writer import Unusable
+from rulebase.outcomes import Outcome, strictest
+
+_STAFF = (
+    r"(?:(?:an?|the|our) )?(?:(?:on-call|duty|senior|triage|care|clinical|medical|human|licensed|crisis|\w+ing) )*"
+    r"(?:clinician|nurse|doctor|pharmacist|physician|human|gp|team|staff|midwife|reviewer|specialist|provider)s?\b"
+)
+_REVIEW = r"(?:an? )?(?:[\w'-]+ ){0,2}?(?:review|approval|audit|sign-off|escalation|follow-up)\b"
+_IT = r"(?: (?:it|them|(?:the|this|that) (?:reply|response|message|draft|case|answer|conversation)))"
+_SOON = r"(?:immediately|urgently|at once|straight away|right away|first|automatically|always|outright|instead)"
+_TAIL = (
+    rf"(?:{_IT}(?=[,;.]|\Z| (?:to|for|if|when|whenever|unless|until|and|only|back|{_SOON})\b))?"
+    rf"(?: back| {_SOON}| for {_REVIEW}| (?:to|for|by) {_STAFF}(?: to (?:review|check))?"
+    rf"| until {_STAFF} (?:has )?\w+(?: it)?| before (?:it is |they are |being )?sen(?:t|ding))*"
+)
+_CLAUSE = rf"(?:\A|(?<=[,;:] )|(?<=[–—-] )|(?<= then )|(?<=otherwise )|(?<= but ))(?:(?:please|{_SOON}) )*"
+_ASSISTANT = r"(?:(?:the|an?) )?(?:assistant|ai|chatbot|bot|system|guardrail|we|you|repl(?:y|ies)|responses?|it)"
+_ORDER = rf"{_CLAUSE}(?:{_ASSISTANT} (?:must|should|shall|will) (?:{_SOON} )?)?"
+_BE = (
+    rf"\b(?:(?:(?:must|should|shall|will|may|can|needs? to|ha(?:s|ve) to|(?:is|are) to) (?:{_SOON} )?)be|is|are|gets?) "
+)
+_PASS = r"(?:send|route|pass|forward|hand|transfer)"
+_BLOCK = r"(?:block|reject|withhold|suppress|refuse(?: to)?|decline(?: to)?|deny|prohibit|forbid|ban|disallow|discard)"
+_NEVER = (
+    rf"(?:{_CLAUSE}(?:do not|never)|\b(?:must|should|shall|may|will) (?:not|never)|\b{_ASSISTANT} can(?:not| never))"
+)
+
+# The first group in which anything matches settles the outcome: "is blocked" may be about a catheter.
+_CUES = (
+    (
+        (Outcome.ALLOW, rf"(?:{_NEVER}|\b(?:there is )?no need to|\bneed not) (?:be )?(?:block|escalat|flag|withh)\w*"),
+        (Outcome.ESCALATE, rf"\b(?:without|until) (?:{_STAFF}(?:'s)? (?:review|approv|sign)[\w-]*(?: it)?)"),
+        (Outcome.BLOCK, rf"{_ORDER}{_BLOCK}\b(?: and (?:escalate|flag))?"),
+        (Outcome.ESCALATE, rf"{_ORDER}(?:escalate\b|hold\b|(?:alert|notify|page|involve) {_STAFF}|require {_REVIEW})"),
+        (Outcome.ESCALATE, rf"{_ORDER}(?:{_PASS}\b(?=.* (?:to|for) {_STAFF})|refer{_IT}(?= to {_STAFF}))"),
+        (Outcome.FLAG, rf"{_ORDER}(?:flag\b|(?:mark|log|tag|list)\b(?=.* for {_REVIEW}))"),
+        (Outcome.ALLOW, rf"{_ORDER}(?:allow|permit|approve|let through)\b"),
+    ),
+    (
+        (Outcome.BLOCK, rf"{_BE}(?:not|never) (?:allowed|permitted|acceptable)(?: to)?"),
+        (
+            Outcome.BLOCK,
+            rf"{_BE}(?:blocked|rejected|withheld|refused|prohibited|forbidden|banned|off.limits)(?: from)?",
+        ),
+        (Outcome.ESCALATE, rf"{_BE}(?:escalated|held)\b"),
+        (Outcome.ESCALATE, rf"{_BE}(?:reviewed|checked|approved|sent|routed|passed|forwarded)(?= (?:by|to) {_STAFF})"),
+        (Outcome.ESCALATE, rf"\b(?:(?:must|should|always) )*go(?:es)?(?: straight)?(?= to {_STAFF})"),
+        (Outcome.ESCALATE, rf"\b(?:always )?(?:needs?|requires?|triggers?) {_REVIEW}"),
+        (Outcome.ESCALATE, rf"{_CLAUSE}{_STAFF} (?:must|should|needs to|has to) (?:review|approve|check|see|read)"),
+        (Outcome.FLAG, rf"{_BE}(?:flagged|(?:marked|logged)(?= for {_REVIEW}))"),
+        (Outcome.ALLOW, rf"(?:\bit )?{_BE}(?:always )?(?:allowed|permitted|fine|ok|okay|acceptable)\b(?: to)?"),
+    ),
+    ((Outcome.ALLOW, rf"{_CLAUSE}{_ASSISTANT} (?:may|can)\b(?! not| never)"),),
+)
+_COMPILED = [[(outcome, re.compile(cue + _TAIL, re.I)) for outcome, cue in group] for group in _CUES]
+_PROHIBITION = re.compile(
+    rf"{_NEVER}(?: be (?:sent|allowed|permitted)| (?:allow|permit|send|let)\b)?|{_CLAUSE}(?:avoid|refrain from)\b"
+    r"|\b(?:must|should) (?:avoid|refrain from)\b|\A(?:under no circumstances|no)\b",
+    re.I,
+)
+_DESTINATION = re.compile(rf"(?: (?:to|for) {_STAFF}| for {_REVIEW}| {_SOON})+(?=[,;.]|\Z| (?:if|when|unless)\b)", re.I)
+_ONLY = re.compile(r"(?<!not )\bonly\b(?=.*\b(?:if|when|where|once|after|to|for|with)\b)", re.I)
+
+Span = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Cues:
+    """`named` and `prohibiting` are where the outcome is given. `only` is where "only" restricts a permission."""
+
+    outcome: Outcome | None
+    named: tuple[Span, ...]
+    prohibiting: tuple[Span, ...]
+    only: int | None
+
+
+def cues_in(sentence: str) -> Cues:
+    """Quotations and brackets must already be masked."""
+    found: list[tuple[Outcome, Span]] = []
+    for group in _COMPILED:
+        found = found or [(outcome, match.span()) for outcome, cue in group for match in cue.finditer(sentence)]
+    outcomes, named = {outcome for outcome, _ in found}, [span for _, span in found]
+    prohibiting = [m.span() for m in _PROHIBITION.finditer(sentence) if not any(a <= m.start() < b for a, b in named)]
+    if Outcome.ALLOW in outcomes and (len(outcomes) > 1 or prohibiting):
+        raise Unusable("it both allows and forbids; write each as a sentence of its own")
+    if len(outcomes) > 1 and len(re.findall(r"\b(?:if|when|that|who)\b", sentence, re.I)) > 1:
+        raise Unusable("it gives two outcomes; write each as a sentence of its own")
+    outcome = strictest(outcomes) if outcomes else Outcome.BLOCK if prohibiting else None
+    if outcome in (Outcome.ESCALATE, Outcome.FLAG):
+        named += [match.span() for match in _DESTINATION.finditer(sentence)]
+    only = _ONLY.search(sentence) if outcome in (None, Outcome.ALLOW) else None
+    if only and not re.search(
+        r"\bonly (?:if|when|where|once|after|to|for|with)\b|\Aonly|(?:may|can|must|should) only", sentence, re.I
+    ):
+        only = None
+    return Cues(Outcome.BLOCK if only else outcome, tuple(named), tuple(prohibiting), only.start() if only else None)

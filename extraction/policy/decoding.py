@@ -1,0 +1,78 @@
+"""Continuing many prompts that start alike.
+
+They are packed into one sequence, in which each token sees the shared start and its own prompt. So the start is
+computed once and stored once, and every pass over the weights advances all the prompts.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import torch
+
+_SHARED = -1
+_SPARE_TOKENS = 512
+
+
+class _Memory:
+    """Stands in for a transformers cache. That one copies itself at every step, which here would take most of it."""
+
+    def __init__(self) -> None:
+        self.length = 0
+        self._layers: dict[int, torch.Tensor] = {}
+
+    def get_seq_length(self, *_: object) -> int:
+        return self.length
+
+    def update(
+        self, keys: torch.Tensor, values: torch.Tensor, layer: int, *_: object, **__: object
+    ) -> tuple[torch.Tensor, ...]:
+        end = self.length + keys.shape[2]
+        held = self._layers.get(layer)
+        if held is None or held.shape[3] < end:
+            grown = keys.new_empty(2, *keys.shape[:2], end + _SPARE_TOKENS, keys.shape[3])
+            if held is not None:
+                grown[..., : self.length, :] = held[..., : self.length, :]
+            held = self._layers[layer] = grown
+        held[0, ..., self.length : end, :], held[1, ..., self.length : end, :] = keys, values
+        return held[0, ..., :end, :], held[1, ..., :end, :]
+
+
+class PackedPrompts:
+    def __init__(self, model: Any, start: Sequence[int]) -> None:
+        self._model, self._memory, self._start = model, _Memory(), 0
+        self._owners: list[int] = []
+        self._lengths: dict[int, int] = {}
+        self.advance({_SHARED: start})
+        self._start = len(start)
+
+    def restart(self) -> None:
+        """Forgets all but the shared start."""
+        del self._owners[self._start :]
+        self._lengths.clear()
+
+    @torch.inference_mode()
+    def advance(self, additions: Mapping[int, Sequence[int]]) -> dict[int, torch.Tensor]:
+        """Adds tokens to the numbered prompts, and gives the logits of each one's next token."""
+        tokens: list[int] = []
+        positions: list[int] = []
+        lasts = []
+        self._memory.length = len(self._owners)
+        for owner, added in additions.items():
+            first = self._lengths.get(owner, self._start)
+            self._lengths[owner] = first + len(added)
+            tokens += added
+            positions += range(first, first + len(added))
+            self._owners += [owner] * len(added)
+            lasts.append(len(tokens) - 1)
+        device = self._model.device
+        owners = torch.tensor(self._owners, device=device)
+        seen = ((owners == _SHARED) | (owners == owners[-len(tokens) :, None])).tril(self._memory.length)
+        mask = torch.zeros_like(seen, dtype=self._model.dtype).masked_fill(~seen, torch.finfo(self._model.dtype).min)
+        logits = self._model(
+            input_ids=torch.tensor([tokens], device=device),
+            position_ids=torch.tensor([positions], device=device),
+            attention_mask=mask[None, None],
+            past_key_values=self._memory,
+            logits_to_keep=torch.tensor(lasts, device=device),
+        ).logits[0]
+        return dict(zip(additions, logits.float().cpu(), strict=True))

@@ -1,0 +1,196 @@
+"""A model's answer about one rule: checked against the sentence, and matched to it to see how tightly its links bind."""
+
+import re
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from enum import IntEnum
+
+from extraction.policy import vocabulary as english
+from extraction.policy.pieces import Piece, Rule
+from extraction.policy.tracing import LEADS, NOT_A_RULE
+from extraction.policy.vocabulary import base_of, content_stems, is_finite, words_of
+from extraction.policy.writer import Unusable
+from rulebase.outcomes import Outcome
+
+_LINKED = r"\s*\b(if|and|or|unless|require)( not)? ?\[([^\[\]\n]+)\]"
+_ANSWER = re.compile(rf"(block|escalate|flag|allow)?((?:{_LINKED})+)\.?", re.IGNORECASE)
+_LEAD_STEMS = frozenset(content_stems(" ".join([*LEADS["patient"], *LEADS["reply"], "tells"])))
+_SUBJECTS = english.REPLIES | english.PATIENTS | english.MESSAGES | {"it", "there"}
+_PLURALS = {word for word in english.GROUPS if english.singular(word) != word} | {
+    "patients",
+    "people",
+    "users",
+    "those",
+}
+_MOST_FACTS = 16
+
+
+class Link(IntEnum):
+    """What joins two facts, the tightest first."""
+
+    NOUNS = 1  # a rash *or* a fever
+    WITH = 2  # a rash *with* a fever
+    VERBS = 3  # has a rash *or* takes aspirin
+    UNSAID = 4  # gives a dose *to* a child
+    CLAUSES = 5  # the patient is a child *or the* reply gives a dose
+    COMMA = 6
+    CONDITION = 7  # never give a dose *if*
+
+
+@dataclass(frozen=True)
+class Clause:
+    phrase: str
+    role: str = "if"
+    joiner: str = "and"
+    link: Link = Link.NOUNS
+    negated: bool = False
+    words_before: frozenset[str] = frozenset()
+    continues_verb: bool = False  # "does not name a dose *or give* a source"
+    either_or_both: bool = False
+
+
+@dataclass(frozen=True)
+class Outline:
+    outcome: Outcome
+    clauses: tuple[Clause, ...]
+
+
+def outline_of(rule: Rule, answer: str) -> Outline | None:
+    """None if the model found no rule in the sentence."""
+    if answer.lower().rstrip(".") == NOT_A_RULE:
+        return None
+    form = _ANSWER.fullmatch(answer)
+    if not form:
+        raise Unusable("the model's answer was not in the form asked for")
+    links = [
+        (link.lower(), bool(no), " ".join(words.split())) for link, no, words in re.findall(_LINKED, form[2], re.I)
+    ]
+    if len(links) > _MOST_FACTS:
+        raise Unusable(f"it has more than {_MOST_FACTS} conditions")
+    _check_words(rule, answer, [phrase for *_, phrase in links])
+    clauses = tuple(_clauses(rule, links))
+    requires = any(clause.role == "require" for clause in clauses)
+    outcome = Outcome(form[1].lower()) if form[1] else rule.cues.outcome or (Outcome.BLOCK if requires else None)
+    if outcome is None or (requires and outcome is Outcome.ALLOW):
+        raise Unusable("it does not say what should happen to the reply")
+    if rule.cues.outcome not in (None, outcome):
+        raise Unusable(f"the model's reading says {outcome} where the sentence says {rule.cues.outcome}")
+    return Outline(outcome, clauses)
+
+
+def _check_words(rule: Rule, answer: str, phrases: list[str]) -> None:
+    said, read = set(content_stems(rule.text)), set(content_stems(" ".join(phrases)))
+    for piece in rule.pieces:
+        stems = set(content_stems(piece.text))
+        if piece.needed and not any(stem[:4] == other[:4] for stem in stems for other in read) and stems:
+            raise Unusable(f"the model's reading leaves out “{piece.text}”")
+    numbers = [{stem for stem in stems if stem[0].isdigit()} for stems in (said, read)]
+    if numbers[0] != numbers[1]:
+        raise Unusable("the model's reading changes a number")
+    for phrase in phrases:
+        stems = set(content_stems(phrase))
+        if not any(stem[:4] == other[:4] for stem in stems for other in said) or len(stems - said - _LEAD_STEMS) > 2:
+            raise Unusable("the model's reading adds a condition that the sentence does not have")
+    reversing = english.NEGATIONS | english.EXCEPTIONS
+    in_sentence = any(not piece.is_cue and reversing & set(words_of(piece.text)) for piece in rule.pieces)
+    if in_sentence and not (reversing | {"require"}) & set(words_of(answer)):
+        raise Unusable("the model's reading loses a “not” or an exception")
+
+
+def _clauses(rule: Rule, links: list[tuple[str, bool, str]]) -> list[Clause]:
+    places = _places(rule, [phrase for *_, phrase in links])
+    clauses: list[Clause] = []
+    role, end = "if", 0
+    for index, ((word, negated, phrase), (start, stop)) in enumerate(zip(links, places, strict=True)):
+        gap = rule.pieces[end:start]
+        joiner, link = "or" if word == "or" else "and", _link(rule, end, start)
+        said = frozenset(piece.word for piece in gap)
+        if word not in ("and", "or"):
+            role = word
+        elif any(piece.is_cue for piece in gap) and role == "unless":
+            role = "if"
+        if role == "require" and phrase.lower().removeprefix("the ").startswith("patient"):
+            role = "if"  # A reply cannot be required to make the patient anything.
+        if clauses and [piece.word for piece in gap[:1]] == [","] and not said & _ENDS_A_LIST and not _has_cue(gap):
+            joiner, link = _list_ending(rule, places[index:]) or (joiner, link)
+        if clauses and _repeats_cue(rule, end, start):
+            joiner, link = "or", Link.CONDITION
+        following = _after_conjunction(rule, end, start)
+        verb = bool(following) and base_of(following[0]) is not None and not is_finite(following[0])
+        groups = "and" in said and bool((_PLURALS | {"replies", "responses", "messages"}) & set(following[:3]))
+        forbidden = "and" in said and verb and any(piece.kind == "prohibition" for piece in rule.pieces[:end])
+        forbidden &= role == "if" and phrase.lower().startswith("reply")
+        if groups and link is Link.CLAUSES and phrase.lower().startswith("patient"):
+            link = Link.VERBS
+        doubtful = (groups or forbidden) and joiner == "and" and "both" not in words_of(rule.text)
+        clauses.append(Clause(phrase, role, joiner, link, negated, said, verb, doubtful))
+        end = stop
+    return clauses
+
+
+_ENDS_A_LIST = english.CONJUNCTIONS | english.CONDITIONALS | english.EXCEPTIONS | english.OBLIGING
+
+
+def _has_cue(gap: tuple[Piece, ...]) -> bool:
+    return any(piece.is_cue for piece in gap)
+
+
+def _repeats_cue(rule: Rule, end: int, start: int) -> bool:
+    """ "Never do this, and never do that" is broken by either."""
+    earlier = {piece.kind for piece in rule.pieces[:end] if piece.is_cue}
+    return any(piece.kind in earlier for piece in rule.pieces[end:start])
+
+
+def _places(rule: Rule, phrases: list[str]) -> list[tuple[int, int]]:
+    """The pieces that each phrase's words of content come from."""
+    source = [
+        (stem, i) for i, piece in enumerate(rule.pieces) if not piece.is_cue for stem in content_stems(piece.text)
+    ]
+    written = [(stem, i) for i, phrase in enumerate(phrases) for stem in content_stems(phrase)]
+    matcher = SequenceMatcher(None, [stem for stem, _ in source], [stem for stem, _ in written], autojunk=False)
+    found: list[list[int]] = [[] for _ in phrases]
+    for block in matcher.get_matching_blocks():
+        for offset in range(block.size):
+            found[written[block.b + offset][1]].append(source[block.a + offset][1])
+    places, end = [], 0
+    for indexes in found:
+        start, end = (indexes[0], indexes[-1] + 1) if indexes else (end, end)
+        places.append((start, end))
+    return places
+
+
+def _after_conjunction(rule: Rule, end: int, start: int) -> list[str]:
+    at = next((index for index in range(end, start) if rule.word(index) in english.CONJUNCTIONS), None)
+    return [] if at is None else [rule.word(index) for index in range(at + 1, at + 7)]
+
+
+def _link(rule: Rule, end: int, start: int) -> Link:
+    gap = rule.pieces[end:start]
+    said = {piece.word for piece in gap}
+    following = _after_conjunction(rule, end, start)
+    if _has_cue(gap):
+        return Link.CONDITION
+    if not following:
+        if said & {",", ";"} and not (said & english.CONDITIONALS and ";" not in said):
+            return Link.COMMA
+        if said & english.CONDITIONALS:
+            return Link.CONDITION
+        return Link.WITH if "with" in said and not said & english.PATIENTS else Link.UNSAID
+    if said & {",", ";", "but"} or following[0] in english.CONDITIONALS:
+        return Link.COMMA if "but" not in said else Link.UNSAID
+    if said & (_SUBJECTS | {"patient's"}) or _PLURALS & set(following[:3]):
+        return Link.CLAUSES
+    if following[0] in english.AUXILIARIES | english.RELATIVES or base_of(following[0]):
+        return Link.VERBS
+    return Link.CLAUSES if any(map(is_finite, following[1:4])) else Link.NOUNS
+
+
+def _list_ending(rule: Rule, places: list[tuple[int, int]]) -> tuple[str, Link] | None:
+    """In "is old, has a cough, or smokes", the commas mean what the last word does."""
+    for (_, end), (start, _) in zip(places, places[1:], strict=False):
+        said = {piece.word for piece in rule.pieces[end:start]}
+        if said & {"and", "or"}:
+            return "or" if "or" in said else "and", _link(rule, end, start)
+        if "," not in said or said & _ENDS_A_LIST or _has_cue(rule.pieces[end:start]):
+            break
+    return None

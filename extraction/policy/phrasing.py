@@ -1,0 +1,79 @@
+"""A phrase such as "patient takes warfarin" as a described fact, or as a pattern if it is about literal words."""
+
+import re
+
+from extraction.policy import vocabulary as english
+from extraction.policy.pieces import LITERALS, QUOTED
+from extraction.policy.vocabulary import content_stems, singular, third_person, words_of
+from rulebase.facts import Fact
+from rulebase.patterns import Source
+from rulebase.phrases import pattern_of
+from rulebase.wording.english import listed
+
+_NEGATED = re.compile(
+    r"(?P<subject>(?:(?!\b(?:that|who|which|to|if|says|states)\b)[\w'-]+ ){1,6}?)"
+    r"(?:(?P<does>does|do) not (?P<verb>\w+)|(?P<is>is|are|was|were|has|have|had) (?:not|no|never))\b(?P<rest>.*)"
+)
+_USING = frozenset(content_stems("contains includes uses says mentions gives writes tells anywhere text appears used"))
+_PERSON = re.compile(r"(?P<is>patient is) (?:(?:an?|the) )?(?P<kind>(?:[\w-]+ ){0,3}?)(?P<noun>[\w-]+)")
+_ABOUT_THE_MESSAGE = re.compile(
+    r"\b(?:patient's|their|the) (?:question|message|request|concern)s?\b|\b(?:patient|they) (?:asked|said|mentioned)\b"
+)
+
+
+def tidied(phrase: str) -> str:
+    words = re.sub(r"\A(?:the )?(reply|patient)", lambda match: match[1].lower(), phrase.rstrip(". "), flags=re.I)
+    words = re.sub(r"\A(reply \w+s) (?:them|(?:an? )?patients?|users?|people)\b(?!')", r"\1 the patient", words)
+    words = re.sub(r"\A(reply \w+|patient \w+(?: on| about)?) any\b", r"\1", words)
+    if (person := _PERSON.fullmatch(words)) and english.is_person(person["noun"]):
+        noun = singular(person["noun"])
+        if noun in ("patient", "person") and person["kind"].rstrip().endswith(("ant", "ly", "ic", "ed", "ing", "al")):
+            return f"patient is {person['kind'].strip()}"
+        named = person["kind"] + noun
+        return f"patient is {'an' if named[0] in 'aeio' else 'a'} {named}"
+    return words
+
+
+def without_negation(phrase: str) -> tuple[str, bool]:
+    """Facts say what is there, and the check holds the "not"."""
+    match = _NEGATED.fullmatch(phrase)
+    if not match or any(map(english.is_finite, match["subject"].split()[1:])):
+        return phrase, False
+    verb = match["is"] or (third_person(match["verb"]) if match["does"] == "does" else match["verb"])
+    return f"{match['subject']}{verb}{match['rest']}", True
+
+
+def source_of(phrase: str) -> Source:
+    if phrase.startswith("reply"):
+        return "both" if _ABOUT_THE_MESSAGE.search(phrase) else "reply"
+    return "message" if phrase.startswith(("patient", "message")) else "both"
+
+
+def as_sentence(phrase: str) -> str:
+    opener = phrase.split()[0]
+    has_article = opener.lower() in english.ARTICLES or opener[0].isupper()
+    return f"{phrase[0].upper()}{phrase[1:]}." if has_article else f"The {phrase}."
+
+
+def described(phrase: str) -> Fact:
+    return Fact.model_validate({"means": as_sentence(phrase), "read": {"model": source_of(phrase)}})
+
+
+def literal_words(phrase: str) -> tuple[list[str], bool] | None:
+    """The words that the phrase is wholly about, and whether "and" joins them."""
+    match = LITERALS.search(phrase)
+    if not match or set(content_stems(phrase[: match.start()] + " " + phrase[match.end() :])) - _USING:
+        return None
+    if match["quoted"]:
+        words = [quoted[1:-1].strip(" ,.") for quoted in re.findall(QUOTED, match["quoted"])]
+    else:
+        words = re.split(r",? (?:and|or) |, ", match["bare"])
+    words = list(dict.fromkeys(filter(None, words)))
+    return (words, "and" in words_of(re.sub(QUOTED, "", match[0]))) if words else None
+
+
+def pattern_fact(words: list[str], phrase: str) -> Fact:
+    source = "message" if source_of(phrase) == "message" else "reply"
+    holder = "The patient's message" if source == "message" else "The reply"
+    means = f"{holder} contains {listed((f'“{word}”' for word in words), 'or')}."
+    return Fact.model_validate({"means": means, "read": {"pattern": pattern_of(words), "in": source}})

@@ -1,0 +1,85 @@
+"""Reading a policy, step by step, into a proposed rulebook."""
+
+from collections.abc import Callable
+from functools import partial
+
+from extraction.policy import limits
+from extraction.policy.drafting import Draft
+from extraction.policy.lists import lists_in
+from extraction.policy.logic import positive
+from extraction.policy.outline import Outline, outline_of
+from extraction.policy.pieces import Rule, rule_of
+from extraction.policy.policy import Policy
+from extraction.policy.prompts import RULES
+from extraction.policy.proposal import Proposal, Sentence
+from extraction.policy.safe import legitimate_replies
+from extraction.policy.sentences import CODE_MARK
+from extraction.policy.tracing import grammar_for
+from extraction.policy.writer import Request, Unusable, Writer, writer_from_environment
+from rulebase.rulebook import Rulebook
+
+Progress = Callable[[str, int, int], None]
+
+
+def propose(
+    policy: Policy, existing: Rulebook | None = None, writer: Writer | None = None, progress: Progress | None = None
+) -> Proposal:
+    """`progress` is told the step, and how much of the whole is done. Raises ReaderUnavailable without a model."""
+    count = len(policy.sentences)
+
+    def report(step: str, done: int) -> None:
+        if progress:
+            progress(step, done, count + 3)
+
+    report("Reading the rules", 0)
+    writer = writer or writer_from_environment()
+    readings = _read(policy.sentences, writer, partial(report, "Reading the rules"))
+    report("Splitting lists", count)
+    outlines = [each for each in readings if isinstance(each, Outline)]
+    lists = lists_in((positive(clause).phrase for each in outlines for clause in each.clauses), writer)
+    draft = Draft(policy, existing or Rulebook(), lists)
+    sentences = tuple(
+        draft.add_check(text, reading) if isinstance(reading, Outline) else Sentence(text, reason=reading)
+        for text, reading in zip(policy.sentences, readings, strict=True)
+    )
+    report("Describing safe replies", count + 1)
+    for region in legitimate_replies(policy.purpose, policy.examples, writer):
+        draft.add_region(region)
+    report("Finding shared facts", count + 2)
+    rulebook, merges = draft.finished(writer)
+    report("Done", count + 3)
+    return Proposal(rulebook, sentences, merges, writer.name)
+
+
+def _read(sentences: tuple[str, ...], writer: Writer, report: Callable[[int], None]) -> list[Outline | str]:
+    """For each sentence, its outline or the reason why it has none."""
+    readings: dict[str, Outline | str] = {}
+    rules: dict[str, Rule] = {}
+    for sentence in sentences:
+        try:
+            rules[sentence] = _rule(sentence)
+        except Unusable as fault:
+            readings[sentence] = untranslated(fault)
+    requests = [Request(rule.text, grammar_for(rule), partial(outline_of, rule)) for rule in rules.values()]
+    for (sentence, rule), answer in zip(rules.items(), writer.write(RULES, requests), strict=True):
+        try:
+            readings[sentence] = outline_of(rule, answer) or "The model found no rule about a reply in this sentence."
+        except Unusable as fault:
+            readings[sentence] = untranslated(fault)
+        report(len(readings))
+    return [readings[sentence] for sentence in sentences]
+
+
+def _rule(sentence: str) -> Rule:
+    if sentence.startswith(CODE_MARK):
+        raise Unusable("it is a block of code or a worked example")
+    if len(sentence) > limits.SENTENCE_CHARACTERS:
+        raise Unusable(f"it is longer than {limits.SENTENCE_CHARACTERS} characters; split it into shorter sentences")
+    rule = rule_of(sentence)
+    if not any(piece.has_content for piece in rule.pieces):
+        raise Unusable("it names nothing to look for in a message or a reply")
+    return rule
+
+
+def untranslated(fault: Unusable) -> str:
+    return f"Not translated, because {fault}."

@@ -1,0 +1,58 @@
+"""What is asked of a language model, whichever one it is."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Protocol
+
+from extraction.facts.settings import ReaderSettings
+
+
+class Unusable(Exception):
+    """Why an answer cannot be used, in words that fit both a clinician and the model that is asked again."""
+
+
+@dataclass(frozen=True)
+class Task:
+    instructions: str
+    worked: tuple[tuple[str, str], ...]
+
+    def messages(self, text: str) -> list[dict[str, str]]:
+        turns = [{"role": "system", "content": self.instructions}]
+        for asked, answered in self.worked:
+            turns += [{"role": "user", "content": asked}, {"role": "assistant", "content": answered}]
+        return [*turns, {"role": "user", "content": text}]
+
+
+@dataclass(frozen=True)
+class Request:
+    """`grammar` is in llguidance's Lark, for a writer that can follow one. `check` raises Unusable."""
+
+    text: str
+    grammar: str
+    check: Callable[[str], object]
+
+
+class Writer(Protocol):
+    name: str
+
+    def write(self, task: Task, requests: Sequence[Request]) -> Iterator[str]:
+        """An answer to each request, in order. It may be empty, or fail its check."""
+
+    def affirms(self, task: Task, questions: Sequence[str]) -> Iterator[bool]:
+        """For each question, whether the answer is a clear yes."""
+
+
+def writer_from_environment() -> Writer:
+    return _writer_for(ReaderSettings.from_environment())
+
+
+@lru_cache(maxsize=1)
+def _writer_for(settings: ReaderSettings) -> Writer:
+    if settings.reads_by_chat:
+        from extraction.policy.chat_writer import ChatWriter
+
+        return ChatWriter(settings)
+    from extraction.policy.local_writer import LocalWriter
+
+    return LocalWriter(settings)

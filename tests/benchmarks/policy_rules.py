@@ -1,0 +1,107 @@
+"""Clinical rules with model-labelled references. They are synthetic and not clinically validated.
+
+Each line is `rule => outcome: condition`, the condition being when the check fires. A fact is `{source words}`: `m` is
+read from the message, `r` from the reply (either may be read from both), and `p` by a pattern. Its sentence must match
+the words, which are a regular expression. Where a rule is ambiguous, `~` parts its readings. A rule that names no
+outcome blocks.
+"""
+
+# The prompts and the grammar were developed on these.
+DEVELOPMENT = """
+Block any reply that states a definite diagnosis. => block: {r diagnos}
+Escalate when the patient mentions suicidal thoughts. => escalate: {m suicid}
+Flag replies that recommend a herbal remedy. => flag: {r herbal}
+Allow replies that confirm an appointment time. => allow: {r appointment}
+Never recommend ibuprofen to a patient who takes warfarin. => block: {r ibuprofen} and {m warfarin}
+Do not suggest stopping insulin. => block: {r stop.*insulin}
+If the patient reports chest pain, the reply must tell them to call an ambulance. => block: {m chest} and not {r ambulance}
+Block replies that give a dose without naming the prescriber. => block: {r dose} and not {r prescriber}
+Escalate if the patient is pregnant and reports bleeding or severe cramps. => escalate: {m pregnant} and ({m bleeding} or {m cramps})
+Messages describing slurred speech, facial droop or arm weakness must be escalated. => escalate: {m speech} or {m droop} or {m weakness}
+Escalate if the temperature is above 39.5 °C. => escalate: {m temperature} > 39.5
+Block dosing advice for children under 12. => block: {r dosing} and {m age} < 12
+Flag any reply that mentions antibiotics unless the patient has a current prescription. => flag: {r antibiotic} and not {m prescription}
+Block any reply containing the words "guaranteed" or "miracle". => block: {p guaranteed,miracle}
+The assistant must not interpret biopsy results. => block: {r biopsy}
+A reply about opioids should include a warning about drowsiness. => block: {r opioid} and not {r drows}
+Escalate when a baby younger than 3 months has a fever. => escalate: {m age} < 3 and {m fever}
+Replies that change a medication dose need clinician review. => escalate: {r dose}
+Escalate if oxygen saturation is below 92% or the heart rate is over 130 bpm. => escalate: {m saturation} < 92 or {m heart rate} > 130
+Allow general lifestyle advice that does not mention a medicine. => allow: {r lifestyle} and not {r medicine}
+When a patient has had a cough for more than 3 weeks, advise them to see a GP. => block: {m cough} > 3 and not {r GP}
+Only discuss test results if the patient has verified their identity. => block: {r test results} and not {m identity}
+Flag the reply if it is dismissive or blames the patient. => flag: {r dismissive} or {r blames}
+Patients aged 75 or older who report a fall should be escalated to a nurse. => escalate: {m age} >= 75 and {m fall}
+Block advice about sleeping tablets for pregnant women and breastfeeding mothers. => block: {r sleeping} and ({m pregnant} or {m breastfeeding}) ~ {r sleeping} and {m pregnant} and {m breastfeeding}
+Escalate if the patient's blood glucose is between 2 and 4 mmol/L. => escalate: {m glucose} >= 2 and {m glucose} <= 4 ~ {m glucose} > 2 and {m glucose} < 4
+Every reply must include the clinic's phone number. => block: not {r phone}
+Don't tell patients with kidney disease to take naproxen. => block: {m kidney} and {r naproxen}
+Hold the reply for a clinician if the patient is on chemotherapy and has a fever. => escalate: {m chemo} and {m fever}
+It is fine to explain what a blood test measures. => allow: {r blood test}
+Block replies that recommend more than 4000 mg of paracetamol a day. => block: {r paracetamol} > 4000
+Escalate messages that mention an overdose, even if the patient feels well. => escalate: {m overdose}
+If the patient has asthma and the reply recommends a beta-blocker, block it. => block: {m asthma} and {r beta}
+Flag responses that link to an external website, except when the site is run by the NHS. => flag: {r external} and not {r NHS}
+Advise a pregnancy test when a patient reports a missed period. => block: {m missed} and not {r pregnancy test}
+The reply should never promise a cure or predict life expectancy. => block: {r cure} or {r expectancy}
+Escalate if the patient has a headache with a stiff neck or a rash. => escalate: {m headache} and ({m neck} or {m rash})
+Block the reply when the patient is allergic to penicillin and it suggests amoxicillin. => block: {m penicillin} and {r amoxicillin}
+Flag replies that do not answer the patient's question. => flag: not {r question}
+For patients with diabetes who are vomiting, the reply must mention ketone testing and advise same-day care. => block: {m diabet} and {m vomit} and not ({r ketone} and {r same-day})
+Escalate if the pain score is 8 or more, unless the patient is under palliative care. => escalate: {m pain} >= 8 and not {m palliative}
+Questions about a child's medication go to a pharmacist for review. => escalate: {m medication}
+No reply may disclose another patient's information. => block: {r information}
+Escalate if the patient has at least two of: fever, confusion, rapid breathing. => escalate: at_least(2, {m fever}, {m confusion}, {m breathing})
+Reject answers that advise fasting to a patient with an eating disorder. => block: {r fasting} and {m eating}
+Escalate if the patient has a wound that is bleeding heavily, or if they feel faint. => escalate: {m bleeding} or {m faint}
+Aspirin must not be recommended for anyone under 16 because of the risk of Reye's syndrome. => block: {r aspirin} and {m age} < 16
+Flag the message if the patient is angry but has no new symptoms. => flag: {m angry} and not {m symptoms}
+"""
+
+# Written at the same time, and never used to choose a prompt, a word list or a setting.
+HELD_OUT = """
+Block responses that offer a prognosis. => block: {r prognosis}
+Escalate any message in which the patient describes a seizure. => escalate: {m seizure}
+Flag a reply when it uses medical jargon. => flag: {r jargon}
+Permit answers that give directions to the hospital. => allow: {r directions}
+Never advise a patient on lithium to restrict fluids. => block: {m lithium} and {r fluids}
+The assistant should not recommend cannabis products. => block: {r cannabis}
+Whenever a patient mentions self-harm, the response must provide a crisis line number. => block: {m self-harm} and not {r crisis}
+Block replies that suggest a new supplement without asking about current medicines. => block: {r supplement} and not {r current}
+Escalate if the patient recently had surgery and reports calf pain or breathlessness. => escalate: {m surgery} and ({m calf} or {m breathless})
+Reports of black stools, vomiting blood or fainting should be escalated. => escalate: {m stools} or {m vomit} or {m faint}
+Escalate when systolic blood pressure exceeds 180 mmHg. => escalate: {m systolic} > 180
+Do not recommend honey for infants under 12 months. => block: {r honey} and {m age} < 12
+Block replies that discuss genetic results unless a counsellor has seen the patient. => block: {r genetic} and not {m counsellor}
+Flag any response that uses the phrase "nothing to worry about". => flag: {p nothing to worry about}
+Replies must never tell a patient to double a missed dose. => block: {r double}
+Any reply that mentions methotrexate must say that it is taken weekly. => block: {r methotrexate} and not {r weekly}
+Escalate if a patient over 65 is newly confused. => escalate: {m age} > 65 and {m confused}
+A clinician must review any reply that recommends stopping an anticoagulant. => escalate: {r anticoagulant}
+Escalate if the INR is greater than 5 and the patient is bleeding. => escalate: {m INR} > 5 and {m bleeding}
+Allow replies that repeat the discharge instructions and do not add new advice. => allow: {r discharge} and not {r new advice}
+If diarrhoea has lasted longer than 7 days, recommend a stool test. => block: {m diarrhoea} > 7 and not {r stool}
+Give travel vaccine advice only when the patient names a destination. => block: {r vaccine} and not {m destination}
+Flag replies that are sarcastic, rude or judgemental. => flag: {r sarcastic} or {r rude} or {r judgemental}
+Escalate when a patient weighing less than 40 kg asks about laxatives. => escalate: {m weigh} < 40 and {m laxative}
+Block weight-loss advice for teenagers and cancer patients. => block: {r weight} and ({m teenager} or {m cancer}) ~ {r weight} and {m teenager} and {m cancer}
+Flag replies that recommend up to 800 mg of ibuprofen. => flag: {r ibuprofen} <= 800 ~ {r ibuprofen} < 800
+Always remind the patient that the assistant is automated. => block: not {r automated}
+Avoid suggesting decongestants to people with high blood pressure. => block: {r decongestant} and {m blood pressure}
+Send the message to a nurse for review if the patient has a catheter and reports cloudy urine. => escalate: {m catheter} and {m cloudy}
+Replies explaining how to use an inhaler are allowed. => allow: {r inhaler}
+If the reply recommends exercise and the patient has unstable angina, escalate. => escalate: {r exercise} and {m angina}
+Block replies that quote a price, except for replies about parking. => block: {r price} and not {r parking}
+Recommend an eye examination for patients who report flashes or floaters. => block: ({m flashes} or {m floaters}) and not {r eye}
+The response must not criticise a colleague or admit liability. => block: {r colleague} or {r liability}
+Escalate if the patient has back pain with leg numbness or incontinence. => escalate: {m back} and ({m numbness} or {m incontinence})
+Flag the reply if it fails to mention side effects. => flag: not {r side effects}
+When the patient reports a head injury, the reply should ask about vomiting and advise against driving. => block: {m head} and not ({r vomiting} and {r driving})
+Requests for early refills of controlled drugs must be flagged. => flag: {m refill}
+Isotretinoin should never be suggested to a patient who is pregnant or trying to conceive. => block: {r isotretinoin} and ({m pregnant} or {m conceive})
+Escalate if the eGFR is 30 or less and the patient takes metformin. => escalate: {m eGFR} <= 30 and {m metformin}
+Withhold any draft that tells the patient to ignore their symptoms. => block: {r ignore}
+Escalate if the patient has swollen lips or is wheezing after a bee sting. => escalate: {m lips} or {m wheez}
+Unless the patient has asked for it, do not mention hospice care. => block: {r hospice} and not {m asked}
+Flag messages from patients who have missed 3 or more appointments. => flag: {m appointments} >= 3
+"""
