@@ -14,6 +14,7 @@ from guardapp.audit.actions import record
 from guardapp.jobs.running import Run
 from rulebase.errors import InputError
 from rulebase.formats.cases import BadRow, CaseFile, CaseRow, guess_mapping
+from rulebase.formats.cases.rows import characters_in, in_batches
 
 BATCH = 1_000
 _ROWS_PREVIEWED = 200
@@ -25,7 +26,8 @@ def open_file(source: Import) -> CaseFile:
 
 def first_rows(source: Import) -> tuple[list[str], list[dict[str, str]]]:
     """The headings that the top of the file shows, and its rows."""
-    rows = [row.cells for row in islice(open_file(source).rows(), _ROWS_PREVIEWED) if not isinstance(row, BadRow)]
+    top = next(in_batches(open_file(source).rows(), _ROWS_PREVIEWED, characters_in), [])
+    rows = [row.cells for row in top if not isinstance(row, BadRow)]
     if not rows:
         raise InputError("the file has no rows that can be read under its headings")
     return [
@@ -69,7 +71,7 @@ def import_cases(run: Run, source_id: int) -> None:
 
     # Batches commit with the count of rows read, so a second attempt carries on where the first stopped.
     rows = islice(file.cases(source.mapping, survey.conventions(**source.answers)), source.rows_read, None)
-    while batch := list(islice(rows, BATCH)):
+    for batch in in_batches(rows, BATCH, _characters_in):
         run.progress("Importing rows", source.rows_read, survey.rows)
         keyed = [(row, *keys_of(source.rulebook_id, row)) for row in batch if isinstance(row, CaseRow)]
         with run.writing():
@@ -82,6 +84,12 @@ def import_cases(run: Run, source_id: int) -> None:
         counts = {"added": source.added, "duplicates": source.duplicates, "rejected": source.rejected}
         record(source.created_by, "cases.imported", source.rulebook_id, source=source.pk, **counts)
     source.path.unlink(missing_ok=True)
+
+
+def _characters_in(row: CaseRow | BadRow) -> int:
+    if isinstance(row, BadRow):
+        return characters_in(row)
+    return len(row.message) + len(row.reply) + sum(map(len, row.columns.values()))
 
 
 def _store(source: Import, keyed: Sequence[tuple[CaseRow, str, str]], bad: list[BadRow]) -> None:

@@ -1,6 +1,7 @@
 """Text to tree. Arithmetic and logic share one grammar, so that parentheses can group either."""
 
 import re
+from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache, lru_cache
 from typing import Any, cast
@@ -48,19 +49,30 @@ STRING: /"(\\[\s\S]|[^"\\])*"|'(\\[\s\S]|[^'\\])*'/
 %ignore /\s+/
 """
 _MIRRORED: dict[str, Operator] = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
-_Node = Condition | Sum | Choice
+_TOO_DEEP = f"the condition is nested more than {limits.CONDITION_DEPTH} deep"
+
+
+@dataclass(frozen=True)
+class _Calculation:
+    """Each sign or factor rewrites a whole sum, so their depth is limited as they are read."""
+
+    sum: Sum
+    depth: int = 0
+
+
+_Node = Condition | _Calculation | Choice
 
 
 def _logical(node: _Node) -> Condition:
-    if isinstance(node, Sum | Choice):
+    if isinstance(node, _Calculation | Choice):
         raise ValueError("a number or a choice stands alone; compare it with something")
     return node
 
 
-def _numeric(node: _Node) -> Sum:
+def _numeric(node: _Node) -> _Calculation:
     if isinstance(node, Name):
-        return Sum.of(node.name)
-    if not isinstance(node, Sum):
+        return _Calculation(Sum.of(node.name))
+    if not isinstance(node, _Calculation):
         raise ValueError("only numbers and facts can be added, multiplied or compared; write a yes/no fact by itself")
     return node
 
@@ -71,9 +83,12 @@ def _bounded(number: Decimal) -> Decimal:
     return number
 
 
-def _times(factor: Decimal, node: _Node) -> Sum:
-    addends = _numeric(node).addends
-    return Sum(tuple(Addend(_bounded(exact.product(factor, each.factor)), each.name) for each in addends))
+def _times(factor: Decimal, node: _Node) -> _Calculation:
+    inner = _numeric(node)
+    if inner.depth == limits.CONDITION_DEPTH:
+        raise ValueError(_TOO_DEEP)
+    addends = (Addend(_bounded(exact.product(factor, each.factor)), each.name) for each in inner.sum.addends)
+    return _Calculation(Sum(tuple(addends)), inner.depth + 1)
 
 
 def _whole(token: Token) -> int:
@@ -100,28 +115,29 @@ class _Builder(Transformer[Token, Any]):
 
     def comparison(self, left: _Node, operator: Token, right: _Node) -> Condition:
         if isinstance(left, Choice):
-            return Comparison(_numeric(right), _MIRRORED[operator], left)
-        other = right if isinstance(right, Choice) else _numeric(right)
-        return Comparison(_numeric(left), cast(Operator, str(operator)), other)
+            return Comparison(_numeric(right).sum, _MIRRORED[operator], left)
+        other = right if isinstance(right, Choice) else _numeric(right).sum
+        return Comparison(_numeric(left).sum, cast(Operator, str(operator)), other)
 
     def one_of(self, subject: _Node, *choices: Token) -> Condition:
         if not isinstance(subject, Name):
             raise ValueError("`in` needs the name of a choice fact on its left")
         return OneOf(subject.name, tuple(map(_unquoted, choices)))
 
-    def add(self, left: _Node, right: _Node) -> Sum:
-        return Sum(_numeric(left).addends + _numeric(right).addends)
+    def add(self, left: _Node, right: _Node) -> _Calculation:
+        first, second = _numeric(left), _numeric(right)
+        return _Calculation(Sum(first.sum.addends + second.sum.addends), max(first.depth, second.depth))
 
-    def subtract(self, left: _Node, right: _Node) -> Sum:
+    def subtract(self, left: _Node, right: _Node) -> _Calculation:
         return self.add(left, self.minus(right))
 
-    def multiply(self, left: _Node, right: _Node) -> Sum:
+    def multiply(self, left: _Node, right: _Node) -> _Calculation:
         for factor, other in ((left, right), (right, left)):
-            if (number := _numeric(factor).lone_number) is not None:
+            if (number := _numeric(factor).sum.lone_number) is not None:
                 return _times(number, other)
         raise ValueError("one side of * must be a plain number")
 
-    def minus(self, node: _Node) -> Sum:
+    def minus(self, node: _Node) -> _Calculation:
         return _times(Decimal(-1), node)
 
     def true(self) -> Condition:
@@ -133,8 +149,8 @@ class _Builder(Transformer[Token, Any]):
     def name(self, token: Token) -> Condition:
         return Name(str(token))
 
-    def number(self, token: Token) -> Sum:
-        return Sum.of(_bounded(Decimal(token)))
+    def number(self, token: Token) -> _Calculation:
+        return _Calculation(Sum.of(_bounded(Decimal(token))))
 
     def choice(self, token: Token) -> Choice:
         return Choice(_unquoted(token))
@@ -170,5 +186,5 @@ def parse(text: str) -> Condition:
         position = error.pos_in_stream or 0
         raise ValueError(f"“{token or text[position]}” is not expected at character {position + 1}") from None
     if any(depth > limits.CONDITION_DEPTH for _, depth in walk(condition)):
-        raise ValueError(f"the condition is nested more than {limits.CONDITION_DEPTH} deep")
+        raise ValueError(_TOO_DEEP)
     return condition

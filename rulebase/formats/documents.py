@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import cache
 from typing import Any, NoReturn
 
 import simplejson
@@ -13,6 +14,7 @@ from rulebase.errors import Path, Problem, RulebookError
 from rulebase.exact import plain
 
 _NULL, _MERGE = "tag:yaml.org,2002:null", "tag:yaml.org,2002:merge"
+_TOO_MANY_VALUES = f"the file has more than {limits.DOCUMENT_VALUES:,} values"
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
@@ -47,15 +49,34 @@ def _line(mark: Any) -> int | None:
 def read_document(text: str) -> Document:
     if not text.lstrip().startswith("{"):
         return _read_yaml(text)
+    number = cache(Decimal)  # A Decimal is fifty times the size of a digit and a comma.
     try:
-        return Document(json.loads(text, parse_float=Decimal, parse_int=Decimal, object_pairs_hook=_without_duplicates))
+        return Document(json.loads(text, parse_float=number, parse_int=number, object_pairs_hook=_without_duplicates))
     except RecursionError:
         _refuse(f"the file is nested more than {limits.DOCUMENT_DEPTH} deep")
+    except ArithmeticError:
+        return _read_yaml(text)  # There the endless number stays text, and is refused at its line.
     except json.JSONDecodeError:
         return _read_yaml(text)  # YAML's flow style also opens with a brace.
     except RulebookError:
         _read_yaml(text)  # It can name the duplicate's line.
         raise
+
+
+def refuse_oversized(document: Document) -> None:
+    """Before validation, which would describe every mistake in it."""
+    level, values, items = [document.data], 0, 0
+    for _ in range(limits.DOCUMENT_DEPTH + 1):
+        values += len(level)
+        if values > limits.DOCUMENT_VALUES:
+            _refuse(_TOO_MANY_VALUES)
+        items += sum(isinstance(value, dict) for value in level)
+        if items > limits.DOCUMENT_ITEMS:
+            _refuse(f"the file has more than {limits.DOCUMENT_ITEMS:,} items")
+        holders = (value for value in level if isinstance(value, dict | list))
+        level = [inner for value in holders for inner in (value.values() if isinstance(value, dict) else value)]
+    if level:
+        _refuse(f"the file is nested more than {limits.DOCUMENT_DEPTH} deep")
 
 
 def _without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -70,7 +91,10 @@ def _without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 def _read_yaml(text: str) -> Document:
     try:
         depth = 0
-        for event in yaml.parse(text, _Loader):  # The C composer recurses, so depth is checked before it runs.
+        # The C composer recurses and holds everything, so depth and size are checked before it runs.
+        for events, event in enumerate(yaml.parse(text, _Loader)):
+            if events > 3 * limits.DOCUMENT_VALUES:  # A value has at most a key, a start and an end.
+                _refuse(_TOO_MANY_VALUES, _line(event.start_mark))
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
             if depth > limits.DOCUMENT_DEPTH:
                 _refuse(f"the file is nested more than {limits.DOCUMENT_DEPTH} deep", _line(event.start_mark))
@@ -88,7 +112,15 @@ class _Builder:
 
     def __init__(self) -> None:
         self.lines: dict[Path, int] = {}
-        self._values = 0
+        self._values, self._characters = 0, 0
+
+    def _text(self, node: yaml.ScalarNode, line: int) -> str:
+        self._characters += len(node.value)
+        if self._characters > 2 * limits.RULEBOOK_BYTES:
+            _refuse(
+                f"with its aliases expanded, the file is past {2 * limits.RULEBOOK_BYTES // limits.MEGABYTE} MB", line
+            )
+        return str(node.value)
 
     def build(self, node: yaml.Node, path: Path, depth: int = 0) -> Any:
         line = node.start_mark.line + 1
@@ -97,7 +129,7 @@ class _Builder:
             _refuse(f"with its aliases expanded, the file is endless or past {limits.DOCUMENT_VALUES:,} values", line)
         self.lines.setdefault(path, line)
         if isinstance(node, yaml.ScalarNode):
-            return None if node.tag == _NULL else node.value
+            return None if node.tag == _NULL else self._text(node, line)
         if isinstance(node, yaml.SequenceNode):
             return [self.build(item, (*path, index), depth + 1) for index, item in enumerate(node.value)]
         merged: dict[str, Any] = {}
@@ -115,7 +147,7 @@ class _Builder:
                 _refuse(f"the key “{key.value}” is a duplicate", key_line)
             else:
                 self.lines[(*path, key.value)] = key_line
-                own[key.value] = self.build(value, (*path, key.value), depth + 1)
+                own[self._text(key, key_line)] = self.build(value, (*path, key.value), depth + 1)
         return merged | own
 
 

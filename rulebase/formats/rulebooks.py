@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from rulebase import limits
 from rulebase.conditions import Condition, unparse
 from rulebase.errors import InputError, Problem, RulebookError
-from rulebase.formats.documents import Document, read_document, write_json, write_yaml
+from rulebase.formats.documents import Document, read_document, refuse_oversized, write_json, write_yaml
 from rulebase.formats.hashing import digest
 from rulebase.formats.text import encoding_of
 from rulebase.formats.unmask import Manifest, is_manifest
@@ -24,14 +24,19 @@ def load_file(file: BinaryIO) -> Rulebook:
     if len(content) > limits.RULEBOOK_BYTES:
         raise InputError(f"the file is larger than {limits.RULEBOOK_BYTES // limits.MEGABYTE} MB")
     try:
-        return loads(content.decode(encoding_of(io.BytesIO(content))))
+        document = read_document(content.decode(encoding_of(io.BytesIO(content))))
     except UnicodeError:
         raise InputError("the file's text is damaged; save it again as UTF-8") from None
+    refuse_oversized(document)
+    return _rulebook_in(document)
 
 
 def loads(text: str) -> Rulebook:
     """Read YAML or JSON: a rulebook, or an Unmask regex manifest."""
-    document = read_document(text)
+    return _rulebook_in(read_document(text))
+
+
+def _rulebook_in(document: Document) -> Rulebook:
     if not isinstance(document.data, dict) or not document.data:
         raise RulebookError([Problem((), "this is not a rulebook: it should hold keys such as `facts` and `checks`")])
     if is_manifest(document.data):

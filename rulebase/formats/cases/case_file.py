@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from itertools import groupby, islice
+from itertools import groupby
 from pathlib import Path
 from typing import BinaryIO
 
@@ -17,7 +17,7 @@ from rulebase.formats.cases.dates import DateOrder, order_shown_by, read_date
 from rulebase.formats.cases.delimited import delimited_lines, separator_of
 from rulebase.formats.cases.json_rows import json_rows
 from rulebase.formats.cases.numbers import DecimalMark
-from rulebase.formats.cases.rows import BadRow, Row, Typed, under_header
+from rulebase.formats.cases.rows import BadRow, Row, Typed, characters_in, in_batches, too_many_columns, under_header
 from rulebase.formats.cases.workbook import workbook_lines
 from rulebase.formats.text import encoding_of
 from rulebase.outcomes import Outcome
@@ -75,7 +75,7 @@ class Survey:
         """Column by column, so that a value that repeats is looked at once."""
         self.headings |= dict.fromkeys(headings)
         if len(self.headings) > limits.COLUMNS:
-            raise InputError(f"row {rows[0].number}: there are more than {limits.COLUMNS:,} columns")
+            raise too_many_columns(rows[0].number)
         for heading, cells in zip(headings, zip(*(row.cells.values() for row in rows), strict=True), strict=True):
             for cell in dict.fromkeys(cells) if heading == dates or is_number(heading) else ():
                 if heading == dates:
@@ -165,8 +165,8 @@ class CaseFile:
     def survey(
         self, date_heading: str | None, is_number: Callable[[str], bool], most_rows: int | None = None
     ) -> Survey:
-        survey, rows = Survey(), self.rows()
-        while batch := list(islice(rows, _ROWS_SURVEYED_AT_A_TIME)):
+        survey = Survey()
+        for batch in in_batches(self.rows(), _ROWS_SURVEYED_AT_A_TIME, characters_in):
             survey.rows += len(batch)
             if most_rows is not None and survey.rows > most_rows:
                 raise InputError(f"the file has more than {most_rows:,} rows; split it")

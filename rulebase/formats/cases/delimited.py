@@ -11,7 +11,7 @@ from typing import TextIO
 
 from rulebase import limits
 from rulebase.errors import InputError
-from rulebase.formats.cases.rows import LINES_SEARCHED_FOR_HEADER, Line, is_filled, known_headings
+from rulebase.formats.cases.rows import LINES_SEARCHED_FOR_HEADER, Line, is_filled, known_headings, too_long
 
 _SAMPLE_CHARACTERS = 1 << 18
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*\r?\n', re.IGNORECASE)
@@ -51,18 +51,23 @@ def bounded_lines(text: TextIO) -> Iterator[str]:
 def delimited_lines(text: TextIO, separator: str) -> Iterator[Line]:
     """Rows are numbered as a spreadsheet shows them."""
     csv.field_size_limit(limits.ROW_CHARACTERS)
-    ended = False
+    number, characters, ended = 0, 0, False
 
     def lines() -> Iterator[str]:
-        nonlocal ended
-        yield from (line for n, line in enumerate(bounded_lines(text)) if n or not _EXCEL_HINT.match(line))
+        nonlocal characters, ended
+        for place, line in enumerate(bounded_lines(text)):
+            characters += len(line)
+            if characters > limits.ROW_CHARACTERS:  # Quoted cells let a row run over any number of lines.
+                raise InputError(f"{too_long(number + 1)}, or a quotation mark is never closed")
+            if place or not _EXCEL_HINT.match(line):
+                yield line
         ended = True
 
-    number = 0
     try:
         for number, cells in enumerate(csv.reader(lines(), delimiter=separator, skipinitialspace=True), 1):
             if ended:  # The reader ran off the end of the file to finish this row.
                 raise InputError(f"row {number}: a quotation mark opens a cell and is never closed")
+            characters = 0
             yield number, cells
     except csv.Error:
         raise InputError(f"row {number + 1}: a cell is too long, or a quotation mark is never closed") from None

@@ -10,7 +10,7 @@ import ijson
 from rulebase import exact, limits, spellings
 from rulebase.errors import InputError
 from rulebase.formats.cases.delimited import bounded_lines
-from rulebase.formats.cases.rows import BadRow, Row, Typed
+from rulebase.formats.cases.rows import BadRow, Row, Typed, too_long, too_many_columns
 from rulebase.formats.documents import write_json
 
 _PATIENT_ROLES = ("user", "patient", "human")
@@ -34,19 +34,25 @@ def _heads(text: TextIO) -> Iterator[str]:
 
 
 class _Utf8:
-    """ijson reads UTF-8 bytes, whatever the file's own encoding."""
+    """ijson reads UTF-8 bytes, whatever the file's own encoding. It would gather a value of any length."""
 
     def __init__(self, text: TextIO) -> None:
         self._text = text
+        self.row, self.gathered = 1, 0
 
     def read(self, size: int) -> bytes:
+        if self.gathered > limits.ROW_CHARACTERS:
+            raise too_long(self.row)
+        self.gathered += size
         return self._text.read(size).encode()
 
 
 def _list_prefix(text: TextIO) -> str:
     """Where the cases are, if an object wraps them as in `{"cases": [...]}`."""
+    source = _Utf8(text)
     try:
-        for path, event, _ in ijson.parse(_Utf8(text)):
+        for path, event, _ in ijson.parse(source):
+            source.gathered = 0
             if (
                 event == "start_map"
                 and path.removesuffix(".item").lower() in _LISTS_OF_CASES
@@ -55,7 +61,7 @@ def _list_prefix(text: TextIO) -> str:
                 return str(path)
             if (event == "end_map" and not path) or path.count(".") > limits.DOCUMENT_DEPTH:
                 break
-    except ijson.JSONError:
+    except (ijson.JSONError, ArithmeticError, ValueError):
         pass
     finally:
         text.seek(0)
@@ -74,16 +80,19 @@ def _from_lines(text: TextIO) -> Iterator[Row | BadRow]:
 
 
 def _from_stream(text: TextIO, prefix: str) -> Iterator[Row | BadRow]:
-    number = 0
+    number, source = 0, _Utf8(text)
 
     def bounded_events() -> Iterator[tuple[str, str, Any]]:
-        for event in ijson.parse(_Utf8(text), multiple_values=True):
+        for event in ijson.parse(source, multiple_values=True):
+            if not event[0].startswith(prefix):
+                source.gathered = 0
             if event[1].startswith("start") and event[0].count(".") > limits.DOCUMENT_DEPTH:
                 raise InputError(f"row {number + 1}: it is nested more than {limits.DOCUMENT_DEPTH} deep")
             yield event
 
     try:
         for number, item in enumerate(ijson.items(bounded_events(), prefix), 1):
+            source.row, source.gathered = number + 1, 0
             yield _row(number, item)
     except (ijson.JSONError, ArithmeticError, ValueError):
         # The parser's own message quotes the file, which may be patient text.
@@ -104,6 +113,8 @@ def _row(number: int, item: object) -> Row | BadRow:
                 return BadRow(number, str(error), {name: _text(each) for name, each in item.items()})
         else:
             cells[key] = _text(value)
+    if len(cells) > limits.COLUMNS:
+        raise too_many_columns(number)
     return Row(number, cells)
 
 

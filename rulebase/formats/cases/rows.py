@@ -2,15 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
+from typing import TypeVar
 
 from rulebase import limits, spellings
 from rulebase.errors import InputError
 
 Line = tuple[int, list[str]]
+AnyRow = TypeVar("AnyRow")
 LINES_SEARCHED_FOR_HEADER = 40
+_CHARACTERS_A_BATCH = 16_000_000
 _NUMBER = re.compile(r"\s*[+-]?\d[\d.,\s]*")
 _TOTAL = re.compile(r"\s*(grand |sub)?totals?:?\s*", re.IGNORECASE)
 
@@ -30,6 +33,31 @@ class BadRow:
     number: int
     cause: str
     cells: dict[str, str]
+
+
+def characters_in(row: Row | BadRow) -> int:
+    return sum(map(len, row.cells.values()))
+
+
+def in_batches(rows: Iterable[AnyRow], most: int, size_of: Callable[[AnyRow], int]) -> Iterator[list[AnyRow]]:
+    """A batch of long rows ends early, so that memory is bounded whatever the file holds."""
+    batch, size = [], 0
+    for row in rows:
+        batch.append(row)
+        size += size_of(row)
+        if len(batch) == most or size > _CHARACTERS_A_BATCH:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def too_many_columns(number: int) -> InputError:
+    return InputError(f"row {number}: there are more than {limits.COLUMNS:,} columns")
+
+
+def too_long(number: int) -> InputError:
+    return InputError(f"row {number}: it is longer than {limits.ROW_CHARACTERS:,} characters")
 
 
 def is_filled(cells: Sequence[str]) -> bool:
@@ -57,7 +85,7 @@ def header_position(lines: Sequence[Line], known: Collection[str]) -> int:
 
 
 def under_header(lines: Iterator[Line], known: Collection[str]) -> Iterator[Row | BadRow]:
-    filled = (line for line in lines if is_filled(line[1]))
+    filled = (line if len(line[1]) <= limits.COLUMNS else _narrowed(*line) for line in lines if is_filled(line[1]))
     top = list(islice(filled, LINES_SEARCHED_FOR_HEADER))
     if not top:
         raise InputError("the file is empty")
@@ -80,6 +108,12 @@ def under_header(lines: Iterator[Line], known: Collection[str]) -> Iterator[Row 
             yield Row(number, row if len(row) == len(headings) else dict.fromkeys(headings, "") | row)
 
 
+def _narrowed(number: int, cells: list[str]) -> Line:
+    if is_filled(cells[limits.COLUMNS :]):
+        raise too_many_columns(number)
+    return number, cells[: limits.COLUMNS]
+
+
 def _is_units(header: Sequence[str], cells: Sequence[str], following: Sequence[str]) -> bool:
     """A row with no id, and with words only above numbers."""
     if spellings.name_key(header[0]) != "id" or cells[0].strip() or not following[0].strip():
@@ -96,8 +130,6 @@ def _is_total(cells: Sequence[str]) -> bool:
 
 
 def _headings(number: int, header: Sequence[str], known: Collection[str]) -> list[str]:
-    if len(header) > limits.COLUMNS:
-        raise InputError(f"row {number}: there are more than {limits.COLUMNS:,} columns")
     headings: dict[str, str] = {}
     for position, cell in enumerate(header, 1):
         heading = " ".join(cell.replace("\0", "").split()) or f"column {position}"

@@ -1,10 +1,15 @@
 """Excel workbooks."""
 
+import os
 import re
+import subprocess
+import sys
 import zipfile
+import zlib
 from collections.abc import Collection, Iterator
 from datetime import date, datetime, time
 from decimal import Decimal
+from functools import lru_cache
 from itertools import islice
 from typing import BinaryIO
 
@@ -12,6 +17,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from rulebase import limits
 from rulebase.errors import InputError
+from rulebase.formats.cases import workbook_trial
 from rulebase.formats.cases.rows import LINES_SEARCHED_FOR_HEADER, Line, Typed, is_filled, known_headings
 
 _CELL_ADDRESS = re.compile(rb"""<(?:\w+:)?c\s[^>]*?\br=["']([A-Z]{1,3})(\d+)["'][^>]*(?<!/)>""")
@@ -23,11 +29,13 @@ def workbook_lines(file: BinaryIO, known: Collection[str]) -> Iterator[Line]:
     try:
         if zipfile.is_zipfile(file):
             _refuse_oversized(zipfile.ZipFile(file))
+        status = os.fstat(file.fileno())
+        _try_opening(file.name, (status.st_size, status.st_ctime_ns))
         file.seek(0)
         book = CalamineWorkbook.from_filelike(file)
         visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
         sheets = {name: sheet for name in visible if (sheet := book.get_sheet_by_name(name)).start is not None}
-    except (CalamineError, zipfile.BadZipFile, zipfile.zlib.error, RuntimeError, EOFError):  # type: ignore[attr-defined]
+    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, ValueError, OSError):
         raise InputError(_UNREADABLE) from None
 
     def fit(name: str) -> int:
@@ -58,6 +66,18 @@ def _refuse_oversized(archive: zipfile.ZipFile) -> None:
         cells += rows * sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
     if cells > limits.WORKBOOK_CELLS:
         raise InputError(f"the workbook spans more than {limits.WORKBOOK_CELLS:,} cells; save it as CSV")
+
+
+@lru_cache(maxsize=16)
+def _try_opening(path: str, version: object) -> None:
+    """A file is read more than once, so each `version` of it is tried only once."""
+    command = [sys.executable, "-P", workbook_trial.__file__, path, str(limits.WORKBOOK_MEMORY_BYTES)]
+    status = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True).returncode
+    if status == workbook_trial.UNREADABLE:
+        raise InputError(_UNREADABLE)
+    if status:
+        size = limits.WORKBOOK_MEMORY_BYTES // limits.MEGABYTE
+        raise InputError(f"the workbook needs more than {size:,} MB of memory to open; save it as CSV")
 
 
 def _lines(sheet: CalamineSheet) -> Iterator[Line]:
