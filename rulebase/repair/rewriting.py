@@ -29,6 +29,8 @@ def negation(condition: Condition) -> Condition:
 def excepting(trigger: Condition, exception: Condition, given: Condition) -> Condition:
     """The trigger, except where `exception` holds. What `given` already says of it is not said again."""
     rest = [part for part in conjuncts(exception) if part not in conjuncts(given)]
+    if all(isinstance(part, Not) for part in rest):  # "Unless not this and not that" is hard to read.
+        return all_of([*conjuncts(trigger), any_of(map(negation, rest))])
     return all_of([*conjuncts(trigger), *map(negation, disjuncts(all_of(rest)))])
 
 

@@ -94,7 +94,8 @@ def change_story(old: Rulebook, new: Rulebook, view: View) -> str:
         names |= dict.fromkeys([*rulebook.facts_in(*conditions), *suspect], words)
     if not names:
         names = {name: now for name in new.facts if view[name] is None}
-    told = listed(words.value(name, view[name]) for name, words in names.items())
+    # Unknowns go last, or "we cannot tell whether" would seem to cover what follows.
+    told = listed(names[name].value(name, view[name]) for name in sorted(names, key=lambda name: view[name] is None))
     if before.outcome is after.outcome:
         ending = f"That reply is still {RESULTS[after.outcome]}, but no clinician is called."
     else:

@@ -8,8 +8,8 @@ PAGES = {
     "draft/edit/examples/ "
     "draft/edit/exclusions/ draft/edit/safe/ draft/edit/facts/names_dose/ revisions/2/replay/ revisions/2/report/ "
     "revisions/2/rules/ cases/ imports/ rounds/ rounds/new/ rounds/import/ rounds/1/ queue/ "
-    "people/ proofs/1/questions/",
-    "administrator": "keys/ ../../accounts/ ../../audit/ ../../api/v1/docs",
+    "people/ proofs/1/questions/ draft/policies/",
+    "administrator": "keys/ ../../accounts/ ../../audit/ ../../api/v1/docs ../../jobs/",
 }
 
 
@@ -26,6 +26,10 @@ def test_the_waiting_draft_has_real_faults_and_cannot_be_approved(demo, visit):
         "The guarantee “A dose for a child never goes out unseen” does not hold.", "archived cases are like this."
     )
     author.looks("findings")
+    author.follow("Suggest fixes")
+    author.sees("Narrow a trigger", "unless the reply names a dose", "Escalated replies rise")
+    author.looks("fixes")
+    author.follow("Back to the findings")
     author.follow("Change this")
     expect(author.page.get_by_label("No doses for children or in pregnancy")).to_be_focused()
     author.press("Discard what I typed")

@@ -6,12 +6,13 @@ import pytest
 from playwright.sync_api import expect
 
 from tests import services
+from tests.installation.people import KeyboardPerson, Person
 from tests.needs import shared_file
 
 PASSWORD = "a long journey password"
 
 
-@pytest.fixture(params=["sqlite", "postgresql and redis"])
+@pytest.fixture
 def installation(request, tmp_path):
     with ExitStack() as stack:
         settings = {}
@@ -38,23 +39,26 @@ def invited(administrator, person, username):
 def choose(person, group, fact, comparison=None, other=None):
     """Fills the last row of a condition by typing into its picker, as a keyboard user would."""
     builder = person.page.get_by_role("group", name=group, exact=True)
-    builder.get_by_role("combobox", name="Fact").last.fill(fact)
+    person.type_in(builder.get_by_role("combobox", name="Fact").last, fact)
     with person.page.expect_response(lambda response: "/edit/" in response.url):
         person.page.keyboard.press("Enter")
     if comparison:
-        builder.get_by_label("Comparison").last.select_option(label=comparison)
+        person.select(builder.get_by_label("Comparison").last, comparison)
     if other:
-        builder.get_by_label("Compared with").last.select_option(label=other)
+        person.select(builder.get_by_label("Compared with").last, other)
 
 
-def test_a_check_is_written_proved_replayed_and_signed(installation, visit):
-    exchanges, administrator = shared_file("triage/exchanges.csv"), visit(installation)
+@pytest.mark.parametrize(
+    ("installation", "kind"), [("sqlite", KeyboardPerson), ("postgresql and redis", Person)], indirect=["installation"]
+)
+def test_a_check_is_written_proved_replayed_and_signed(installation, kind, visit):
+    exchanges, administrator = shared_file("triage/exchanges.csv"), visit(installation, kind)
     administrator.page.goto(installation.setup_url)
     administrator.looks("setup")
     for label, text in {"Username": "admin", "Password": PASSWORD, "Password confirmation": PASSWORD}.items():
         administrator.fill(label, text)
     administrator.press("Create the account")
-    author, approver = (invited(administrator, visit(installation), name) for name in ("author", "approver"))
+    author, approver = (invited(administrator, visit(installation, kind), name) for name in ("author", "approver"))
 
     author.follow("New rulebook")
     author.fill("Name", "Triage replies")
@@ -63,11 +67,11 @@ def test_a_check_is_written_proved_replayed_and_signed(installation, visit):
     author.looks("empty-draft")
     author.follow("People")
     adding = author.page.locator("form", has_text="Add someone")
-    adding.get_by_label("Person").select_option(label="The approver")
-    adding.get_by_label("Approver", exact=True).check()
+    author.select(adding.get_by_label("Person"), "The approver")
+    author.tick("Approver", within=adding)
     author.press("Add")
     author.follow("Imports")
-    author.page.get_by_label("File of past exchanges").set_input_files(exchanges)
+    author.attach(author.page.get_by_label("File of past exchanges"), exchanges)
     author.press("Upload and preview")
     author.looks("import-preview")
     author.press("Import")
@@ -131,7 +135,7 @@ def test_a_check_is_written_proved_replayed_and_signed(installation, visit):
         author.follow(link)
         author.sees(count)
     author.looks("changed-cases")
-    author.page.locator("tbody a").first.click()
+    author.activate(author.page.locator("tbody a").first)
     author.sees("“An emergency must be called one” applies")
     author.looks("case")
 

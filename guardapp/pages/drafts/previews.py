@@ -93,7 +93,8 @@ def _meeting(extent: Extent, rules: Rules, condition: Condition) -> int:
 
 
 def of_the_archive(extent: Extent) -> str:
-    return f"of the {'newest ' * bool(extent.segments[0].start)}{counted(len(extent.positions()), 'archived case')}"
+    which = "a sample of" if extent.sample is not None else "the newest" if extent.segments[0].start else "the"
+    return f"of {which} {counted(len(extent.positions()), 'archived case')}"
 
 
 def _unfinished_sentence(form: DraftForm) -> str:

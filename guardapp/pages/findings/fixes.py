@@ -7,7 +7,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from guardapp.archive.impact import moves_between, newest_sealed
-from guardapp.archive.segments import NotIndexedError, archive_size
+from guardapp.archive.segments import Extent, NotIndexedError, archive_size
 from guardapp.archive.work import model_facts, request_index
 from guardapp.authoring.documents import parsed
 from guardapp.authoring.models import Rulebook
@@ -17,9 +17,10 @@ from guardapp.pages.drafts.previews import of_the_archive
 from guardapp.pages.findings.presenters import ProofView
 from guardapp.pages.findings.views import finished_proof
 from guardapp.review.fixes import apply_fix, request_fixes
-from guardapp.review.models import FixSearch
+from guardapp.review.models import FixSearch, Replay
 from rulebase.proof.findings import Change
 from rulebase.repair.candidates import Way, responsible_check
+from rulebase.replay.rates import Moves
 from rulebase.rulebook import Rulebook as Rules
 from rulebase.wording import replays
 from rulebase.wording.changes import differences, verdict_sentence
@@ -51,6 +52,7 @@ def fixes(request: Request, rulebook: Rulebook, proof_id: int, order: int, index
         "jobs": [search.job for search in searches if not search.result],
         "may_ask_model": not searches[-1].with_model and responsible_check(view.rules, finding) is not None,
         "promise": PROMISE,
+        "safe_region": finding.safe_region,
         "nav": "findings",
     }
     if finished:
@@ -88,12 +90,23 @@ def _card(rulebook: Rulebook, rules: Rules, fix: dict[str, Any]) -> dict[str, An
     }
 
 
+def _moves(rulebook: Rulebook, rules: Rules, fixed: Rules) -> tuple[Extent, Moves]:
+    """On the archive or, where a model has not read it all, on the latest sample that a review had it read."""
+    try:
+        extent = newest_sealed(rulebook, _SEGMENTS_REPLAYED)
+        return extent, moves_between(extent, rules, fixed)
+    except NotIndexedError:
+        sampled = Replay.objects.filter(revision__rulebook=rulebook, sample_size__isnull=False).exclude(hash="")
+        if (replay := sampled.order_by("pk").last()) is None or replay.snapshot is None:
+            raise
+        return (extent := Extent.of(replay.snapshot)), moves_between(extent, rules, fixed)
+
+
 def _replayed(rulebook: Rulebook, rules: Rules, fixed: Rules) -> list[str]:
     if not archive_size(rulebook):
         return ["The archive is empty, so there is nothing to replay it on."]
     try:
-        extent = newest_sealed(rulebook, _SEGMENTS_REPLAYED)
-        moves = moves_between(extent, rules, fixed)
+        extent, moves = _moves(rulebook, rules, fixed)
     except NotIndexedError:
         request_index(rulebook)
         if model_facts(rules):

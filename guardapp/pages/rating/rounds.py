@@ -99,11 +99,12 @@ def round_page(request: Request, rulebook: Rulebook, round_id: int) -> HttpRespo
     context = {
         "round": round_,
         "to_rate": available_to(request.user, round_).count() if request.user in raters else 0,
-        "hidden": round_.items.count() - items.count(),
+        "hidden": (hidden := round_.items.count() - items.count()),
         "disputes": actions.disputes_for(request.user, round_).select_related("case")[:100],
         "agreements": [_agreement(question, ratings, names, round_.ratings_needed) for question in round_.questions]
-        if names
+        if names and not hidden  # With the disputes left out, the figures would flatter the raters.
         else [],
+        "model_facts": model_facts(rulebook.draft.rules),
         "page": Paginator(items.filter(state=ItemState.CLOSED), 50).get_page(request.GET.get("page")),
         "people": [
             (user, user in raters, done.get(user.pk, 0))
