@@ -82,6 +82,12 @@ def edit(
     return draft.rules
 
 
+def apply(*, actor: User, rulebook: Rulebook, change: Callable[[Rules], Rules], summary: str = "") -> None:
+    """For a change that rewrites nothing that a form showed, or that the caller has checked under the lock."""
+    with _editing(actor, rulebook, summary) as draft:
+        draft.document = stored(change(draft.rules))
+
+
 def delete_item(*, actor: User, rulebook: Rulebook, section: str, key: str, seen: str) -> None:
     def delete(rules: Rules) -> Rules:
         if key not in edits.items_of(rules, section):

@@ -4,8 +4,7 @@ from collections.abc import Iterable
 
 from django.db import transaction
 
-from extraction import policy as reader
-from extraction.policy import Policy
+from extraction.policy import Policy, propose
 from guardapp.accounts.models import User
 from guardapp.audit.actions import record
 from guardapp.authoring import drafts
@@ -41,7 +40,7 @@ def start_reading(*, actor: User, rulebook: Rulebook, policy: Policy) -> PolicyR
 
 def read_policy(run: Run, reading_id: int) -> None:
     reading = PolicyReading.objects.get(pk=reading_id)
-    reading.proposal_json = reader.propose(reading.policy, parsed(reading.existing), progress=run.progress).to_json()
+    reading.proposal_json = propose(reading.policy, parsed(reading.existing), progress=run.progress).to_json()
     with run.writing(finished=True):
         reading.save(update_fields=["proposal_json"])
 
@@ -75,8 +74,7 @@ def accept(*, actor: User, reading: PolicyReading, seen: str, items: Iterable[tu
         return rules
 
     summary = f"Accepted {counted(len(items), 'proposal')} from a policy."
-    rulebook, unchanged = reading.rulebook, drafts.stamp(None)
-    drafts.edit(actor=actor, rulebook=rulebook, seen=unchanged, part=lambda _: None, change=change, summary=summary)
+    drafts.apply(actor=actor, rulebook=reading.rulebook, change=change, summary=summary)
     reading.save(update_fields=["choices", "fact_names"])
     return reading
 

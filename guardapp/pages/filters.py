@@ -1,6 +1,6 @@
 """Template filters and tags, available in every template."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -8,15 +8,18 @@ from django import template
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.formats import date_format
+from django.utils.timesince import timesince
 
 from guardapp.pages.drafts.bar import draft_bar
 from guardapp.pages.jobs.wording import worker_warning
 from rulebase.outcomes import Outcome
 from rulebase.replay.rates import Rate, Shift
+from rulebase.wording.changes import Difference
 from rulebase.wording.english import counted
 from rulebase.wording.replays import percent
 from rulebase.wording.rules import RESULTS
 
+_MOST_LIGHT_CHANGES = 5
 register = template.Library()
 register.filter("percent", percent)
 
@@ -54,6 +57,20 @@ def roughly(duration: timedelta) -> str:
     if seconds < 90:
         return counted(max(5, 5 * round(seconds / 5)), "second")
     return counted(round(seconds / 60), "minute") if seconds < 5400 else counted(round(seconds / 3600), "hour")
+
+
+@register.filter
+def by_weight(differences: Sequence[Difference]) -> tuple[Sequence[Difference], Sequence[Difference]]:
+    """A long list of changes folds away the additions that decide nothing by themselves."""
+    light = [each for each in differences if each.verb == "added" and each.section in ("facts", "terms", "examples")]
+    if len(light) <= _MOST_LIGHT_CHANGES or len(light) == len(differences):
+        return differences, ()
+    return [each for each in differences if each not in light], light
+
+
+@register.filter
+def since(moment: datetime) -> str:
+    return timesince(moment) if timezone.now() - moment >= timedelta(minutes=1) else "under a minute"
 
 
 @register.filter

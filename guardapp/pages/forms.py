@@ -8,6 +8,9 @@ from django import forms
 from django.forms.renderers import TemplatesSetting
 
 from rulebase.errors import InputError
+from rulebase.wording.rules import RESULTS
+
+RESULT_CHOICES = [(outcome.value, result.capitalize()) for outcome, result in RESULTS.items()]
 
 
 class Renderer(TemplatesSetting):

@@ -6,12 +6,15 @@ from guardapp.pages import health
 from guardapp.pages.accounts import views as accounts
 from guardapp.pages.archive import imports
 from guardapp.pages.archive import views as archive
-from guardapp.pages.drafts import editor, lists
+from guardapp.pages.drafts import editor, files, lists, submitting, trying
 from guardapp.pages.drafts import views as drafts
 from guardapp.pages.findings import fixes
 from guardapp.pages.findings import views as findings
+from guardapp.pages.gateway import keys, queue
 from guardapp.pages.gateway import views as gateway
-from guardapp.pages.gateway.api import api_urls, docs
+from guardapp.pages.gateway.api import api_urls
+from guardapp.pages.gateway.api_docs import docs
+from guardapp.pages.home import people
 from guardapp.pages.home import views as home
 from guardapp.pages.jobs import listing
 from guardapp.pages.jobs import views as jobs
@@ -31,17 +34,17 @@ _draft = [
         for key in ("", "<str:key>/")
     ),
     path("mend/<str:key>/", drafts.mend_check, name="mend_check"),
-    path("try/", drafts.try_it, name="try"),
+    path("try/", trying.try_it, name="try"),
     path("findings/", findings.draft_findings, name="findings"),
     path("findings/panel/", findings.panel, name="findings_panel"),
     path("policies/", policies.policies, name="policies"),
     path("policies/<int:policy_id>/", policies.policy, name="policy"),
     path("policies/<int:policy_id>/choose/", policies.choose, name="choose_proposed"),
     path("undo/", drafts.undo, name="undo"),
-    path("files/", drafts.files, name="files"),
-    path("export/", drafts.export, name="export_draft"),
-    path("changes/", drafts.changes, name="changes"),
-    path("conflicts/", drafts.settle_conflict, name="settle_conflict"),
+    path("files/", files.files, name="files"),
+    path("export/", files.export, name="export_draft"),
+    path("changes/", submitting.changes, name="changes"),
+    path("conflicts/", submitting.settle_conflict, name="settle_conflict"),
 ]
 _revision = [
     path("", revisions.revision, name="revision"),
@@ -90,11 +93,11 @@ _rulebook: list[URLPattern | URLResolver] = [
     path("items/<int:item_id>/rate/", items.rate, name="rate"),
     path("items/<int:item_id>/keep/", items.keep_as_example, name="keep_as_example"),
     path("report-cards/<slug:name>/", cards.card, name="card"),
-    path("queue/", gateway.queue, name="queue"),
-    path("queue/<uuid:decision_id>/", gateway.resolve, name="resolve"),
-    path("keys/", gateway.keys, name="keys"),
-    path("people/", home.people, name="people"),
-    path("people/roles/", home.set_roles, name="set_roles"),
+    path("queue/", queue.queue, name="queue"),
+    path("queue/<uuid:decision_id>/", queue.resolve, name="resolve"),
+    path("keys/", keys.keys, name="keys"),
+    path("people/", people.people, name="people"),
+    path("people/roles/", people.set_roles, name="set_roles"),
     path("jobs/<int:job_id>/", jobs.progress, name="job"),
     path("jobs/<int:job_id>/control/", jobs.control, name="control_job"),
 ]

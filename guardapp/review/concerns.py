@@ -61,7 +61,8 @@ def _deciding(rules: Rules) -> object:
     """All that bears on an outcome, so that rewording a check does not reopen a loosening already accepted."""
     data = to_data(rules.replace(name="-", fallback="", safe=(), guarantees=(), examples=()))
     checks = [
-        {k: v for k, v in each.items() if k not in ("text", "fallback", "readings")} for each in data.get("checks", [])
+        {k: v for k, v in each.items() if k not in ("text", "source", "fallback", "readings")}
+        for each in data.get("checks", [])
     ]
     return data | {"checks": checks}
 

@@ -52,4 +52,4 @@ def apply_fix(*, actor: User, search: FixSearch, number: int) -> None:
         facts = {name: to_data(fact) | {"assume": fixed.facts[name].assume} for name, fact in rules.facts.items()}
         return rules.replace(checks=fixed.checks, terms=fixed.terms, facts=facts)
 
-    drafts.edit(actor=actor, rulebook=rulebook, seen=drafts.stamp(None), part=lambda _: None, change=change)
+    drafts.apply(actor=actor, rulebook=rulebook, change=change)

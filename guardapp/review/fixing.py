@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from django.conf import settings
 
-from extraction import policy
 from extraction.facts.observing import model_facts_of_examples
+from extraction.policy import propose_patches
 from guardapp.archive.live_reader import read_now
 from guardapp.archive.readings import remembering
 from guardapp.authoring.documents import stored
@@ -30,7 +30,7 @@ def run_search(run: Run, search_id: int) -> None:
     proposed: list[Check] = []
     if search.with_model and (check := responsible_check(rules, finding)):
         run.progress("Asking the model", 0, 0)
-        proposed = policy.propose_patches(rules, check.id, FindingWords(rules).says(finding))
+        proposed = propose_patches(rules, check.id, FindingWords(rules).says(finding))
 
     def model_facts(patched: Rules) -> Mapping[str, Mapping[str, Observed]]:
         return model_facts_of_examples(patched, remembering(read_now))

@@ -106,3 +106,12 @@ def test_tampering_by_the_databases_owner_is_detected(clinic, statement, fault):
 def test_a_hash_noted_elsewhere_exposes_a_rewritten_chain(clinic):
     assert verify(verify().head).faults == []
     assert verify("f" * 64).faults == ["the noted hash is no longer in the log"]
+
+
+def test_the_audit_log_is_filtered_by_person_and_action(live):
+    def entries(**query):
+        page = live.client(live.administrator).get("/audit/", query).context["page"]
+        return [(entry.actor, entry.action) for entry in page]
+
+    assert entries(who="Approver", what="revision.signed") == [("approver", "revision.signed")]
+    assert entries(who="author", what="revision.signed") == []

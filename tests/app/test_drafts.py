@@ -3,7 +3,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from hypothesis import given, settings
 
 from guardapp.pages.drafts.builder import fit
-from guardapp.pages.drafts.other_forms import FORMS
+from guardapp.pages.drafts.section_forms import FORMS
 from rulebase import edits, phrases
 from rulebase.conditions import unparse
 from rulebase.formats.rulebooks import loads, to_data

@@ -63,7 +63,7 @@ def test_when_nothing_passes_the_page_says_so_and_a_models_bad_patch_changes_not
     assert "No small fix passed the checks." in words(page)
 
     patch = Check.model_validate({"id": "c1", "trigger": "a and not b", "outcome": "block"})
-    monkeypatch.setattr("extraction.policy.propose_patches", lambda *_: [patch], raising=False)
+    monkeypatch.setattr("guardapp.review.fixing.propose_patches", lambda *_: [patch])
     clinic.client().post(url)
     assert Job.objects.get(state="queued").queue == "models"
     finish_jobs()

@@ -36,7 +36,7 @@ PROPOSAL = Proposal(
 
 @pytest.fixture
 def reading(clinic, monkeypatch):
-    monkeypatch.setattr("extraction.policy.propose", lambda *_, **__: PROPOSAL, raising=False)
+    monkeypatch.setattr("guardapp.authoring.policies.propose", lambda *_, **__: PROPOSAL)
     assert "Waiting for a worker" in words(clinic.post("policies", text="\n".join(RULES), purpose="Leaflets"))
     finish_jobs()
     return clinic.rulebook.policies.get()

@@ -17,6 +17,7 @@ from guardapp.accounts import actions
 from guardapp.accounts.models import User
 from guardapp.audit.actions import record
 from guardapp.audit.models import Entry
+from guardapp.authoring.models import Rulebook
 from guardapp.pages.access import Request
 from guardapp.pages.accounts.forms import FirstAdministratorForm, InvitationForm
 from guardapp.pages.forms import posted
@@ -122,5 +123,12 @@ def change_account(request: Request, user_id: int) -> HttpResponse:
 
 def audit_log(request: Request) -> HttpResponse:
     actions.require_administrator(request.user)
-    entries = Paginator(Entry.objects.order_by("-number"), 100).get_page(request.GET.get("page"))
-    return render(request, "accounts/audit.html", {"page": entries})
+    who, what, entries = request.GET.get("who", "").strip(), request.GET.get("what", "").strip(), Entry.objects.all()
+    if who:
+        entries = entries.filter(actor__iexact=who)
+    if what:
+        entries = entries.filter(action__icontains=what)
+    shown = Paginator(entries.order_by("-number"), 100).get_page(request.GET.get("page"))
+    names = dict(Rulebook.objects.values_list("pk", "name"))
+    rows = [(entry, names.get(entry.rulebook or 0, "")) for entry in shown]
+    return render(request, "accounts/audit.html", {"page": shown, "rows": rows, "who": who, "what": what})

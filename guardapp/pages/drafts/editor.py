@@ -18,9 +18,10 @@ from guardapp.pages.drafts.base_form import DraftForm
 from guardapp.pages.drafts.builder import NEW_FACT, Fields
 from guardapp.pages.drafts.fact_form import FactForm, suggested_fields
 from guardapp.pages.drafts.lists import PAGE_OF
-from guardapp.pages.drafts.other_forms import FORMS
 from guardapp.pages.drafts.prefilling import prefilled
-from guardapp.pages.drafts.previews import preview_of, sample_readings
+from guardapp.pages.drafts.previews import preview_of
+from guardapp.pages.drafts.samples import sample_readings
+from guardapp.pages.drafts.section_forms import FORMS
 from guardapp.review.work import draft_proof
 from rulebase.edits import SECTIONS
 from rulebase.rulebook import Rulebook as Rules

@@ -5,24 +5,16 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
-
 from extraction import facts as readers
 from guardapp.archive import selection
 from guardapp.archive.impact import moves_between, newest_sealed
-from guardapp.archive.live_reader import read_now
-from guardapp.archive.readings import evidence_of, remembering
-from guardapp.archive.segments import Extent, NotIndexedError, archive_size, cases_at, usable_positions
+from guardapp.archive.segments import Extent, NotIndexedError, archive_size
 from guardapp.archive.work import model_facts, request_index
 from guardapp.authoring.documents import pinned, stored
 from guardapp.authoring.models import Rulebook
 from guardapp.errors import RefusedError
-from guardapp.pages.access import Request
 from guardapp.pages.archive.listing import like_address
-from guardapp.pages.archive.opening import open_cases
 from guardapp.pages.drafts.base_form import DraftForm
-from guardapp.rating.blinding import blind_positions
-from guardapp.rating.labels import without_columns
 from rulebase import edits
 from rulebase.conditions import AtLeast, Condition, Name
 from rulebase.outcomes import Outcome
@@ -36,8 +28,6 @@ from rulebase.wording.thresholds import threshold_warnings
 
 _SEGMENTS_PREVIEWED = 2
 _OUTCOMES_UNREAD = "To count changed outcomes, have the model read the archive from the Facts page."
-_SAMPLE = 8
-_SECONDS_FOR_A_SAMPLE = 120
 
 
 @dataclass
@@ -50,7 +40,7 @@ class Preview:
     is_waiting: bool = False
 
 
-def _as_submitted(rules: Rules) -> Rules:
+def as_submitted(rules: Rules) -> Rules:
     return pinned(stored(rules), readers.ReaderSettings.from_environment())[0] if model_facts(rules) else rules
 
 
@@ -75,7 +65,7 @@ def preview_of(rulebook: Rulebook, form: DraftForm) -> Preview:
     if archive_size(rulebook):
         try:
             extent = newest_sealed(rulebook, _SEGMENTS_PREVIEWED)
-            _add_impact(preview, rulebook, extent, form.section, _as_submitted(rules), item)
+            _add_impact(preview, rulebook, extent, form.section, as_submitted(rules), item)
         except NotIndexedError:
             preview.is_waiting = request_index(rulebook).is_active and not model_facts(rules)
             unread = "A model must read the archive before this can be counted. Start that from the Facts page."
@@ -83,7 +73,7 @@ def preview_of(rulebook: Rulebook, form: DraftForm) -> Preview:
             if isinstance(item, Check) and model_facts(rules):
                 with suppress(NotIndexedError):  # The check's own facts may need no model.
                     extent = newest_sealed(rulebook, _SEGMENTS_PREVIEWED)
-                    applies = _meeting(extent, _as_submitted(rules), item.condition)
+                    applies = _meeting(extent, as_submitted(rules), item.condition)
                     preview.impact = [f"It applies to {applies:,} {of_the_archive(extent)}. {_OUTCOMES_UNREAD}"]
     return preview
 
@@ -132,29 +122,3 @@ def _newly(moves: Moves) -> Iterator[str]:
     for outcome in reversed(Outcome):
         if count := moves.shift(outcome).only_after:
             yield f"{count:,} newly {RESULTS[outcome]}"
-
-
-def sample_readings(request: Request, rulebook: Rulebook, form: DraftForm) -> dict[str, Any]:
-    """How an unsaved fact reads a few archived cases. The same few each time, so that two wordings can be compared."""
-    if form.section != "facts" or not form.is_valid():
-        return {"problem": "Finish describing the fact first."}
-    rules, name = form.applied_to(form.rules)
-    fact = _as_submitted(rules).facts[name]
-    positions = np.setdiff1d(usable_positions(rulebook), list(blind_positions(request.user, rulebook)))
-    drawn = np.random.default_rng(rulebook.pk).permutation(positions)[: _SAMPLE if name in model_facts(rules) else 500]
-    cases = [case for batch in cases_at(rulebook.pk, drawn) for case in batch]
-    if not cases:
-        return {"problem": "There are no archived cases to try it on yet."}
-    read = remembering(lambda each, texts: read_now(each, texts, _SECONDS_FOR_A_SAMPLE))
-    evidence = evidence_of(name, fact, [without_columns(case) for case in cases] if fact.read else cases, read)
-    if all(each.source == "unread" for each in evidence):
-        return {"problem": "The model did not answer. It may still be downloading; try again in a few minutes."}
-    shown = sorted(zip(cases, evidence, strict=True), key=lambda pair: pair[1].observed is not True)[:_SAMPLE]
-    opened = open_cases(request, [case for case, _ in shown])
-    return {
-        "rows": [each.showing(name, fact, found) for each, (_, found) in zip(opened, shown, strict=True)],
-        "tried": len(cases),
-        "yes": sum(each.observed is True for each in evidence),
-        "unknown": sum(fact.code(each.observed) is None for each in evidence),
-        "fact": fact,
-    }

@@ -10,7 +10,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.core.cache import cache
 from django.core.exceptions import RequestDataTooBig
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404
 from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 from ninja.parser import Parser
@@ -161,29 +161,3 @@ def api_urls() -> Any:
     for route in urls[0]:
         login_not_required(route.callback)  # A key takes the place of a sign-in.
     return urls
-
-
-def docs(request: HttpRequest) -> HttpResponse:
-    """The OpenAPI description as a page. Swagger UI would need a looser content security policy."""
-    schema = api.get_openapi_schema()
-
-    def fields(body: dict[str, Any] | None) -> dict[str, str]:
-        name = body["content"]["application/json"]["schema"]["$ref"].rsplit("/", 1)[1] if body else None
-        properties = schema["components"]["schemas"][name]["properties"] if name else {}
-        return {field: details.get("description", "") for field, details in properties.items()}
-
-    operations = [
-        {
-            "method": method.upper(),
-            "path": path,
-            **operation,
-            "bodies": {
-                "Send": fields(operation.get("requestBody")),
-                "Answer": fields(operation["responses"][200]),
-                "Any other status": fields(operation["responses"].get(401)),
-            },
-        }
-        for path, methods in schema["paths"].items()
-        for method, operation in methods.items()
-    ]
-    return render(request, "gateway/docs.html", {"operations": operations})

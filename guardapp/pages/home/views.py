@@ -1,21 +1,20 @@
-"""The home page, making a rulebook, and its people."""
+"""The home page, and making a rulebook."""
 
 from collections.abc import Iterator
 from typing import Any
 
 from django import forms
-from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.urls import reverse
 
 from extraction.starters import starters
 from guardapp.accounts.models import User
 from guardapp.authoring import actions
-from guardapp.authoring.models import Role, Rulebook, State, visible_to
+from guardapp.authoring.models import Rulebook, State, visible_to
 from guardapp.authoring.permissions import Permission, permissions_of
 from guardapp.gateway.models import waiting
-from guardapp.pages.access import Request, action, page, whole
+from guardapp.pages.access import Request
 from guardapp.pages.forms import Form, posted, radios, set_choices
 from guardapp.rating.actions import disputes_for
 from guardapp.rating.queue import available_to
@@ -97,27 +96,3 @@ def new_rulebook(request: Request) -> HttpResponse:
                     actions.create_rulebook(actor=request.user, name=form.cleaned_data["name"], start_from=rules).pk,
                 )
     return render(request, "home/new_rulebook.html", {"form": form})
-
-
-@page()
-def people(request: Request, rulebook: Rulebook) -> HttpResponse:
-    members: dict[User, set[str]] = {}
-    for membership in rulebook.memberships.select_related("user").order_by("user__username"):
-        members.setdefault(membership.user, set()).add(membership.role)
-    others = User.objects.filter(is_active=True).exclude(pk__in=[user.pk for user in members]).order_by("username")
-    return render(request, "home/people.html", {"members": members, "others": others, "roles": Role.choices})
-
-
-@action(Permission.MANAGE_PEOPLE)
-def set_roles(request: Request, rulebook: Rulebook) -> HttpResponse:
-    if "approvers" in request.POST:
-        actions.set_approvers_needed(
-            actor=request.user, rulebook=rulebook, count=min(whole(request.POST["approvers"]), 20)
-        )
-        messages.success(request, "Saved. It applies to revisions submitted from now on.")
-        return redirect("people", rulebook.pk)
-    user = get_object_or_404(User, pk=whole(request.POST.get("user")))
-    roles = [role for role in Role.values if role in request.POST.getlist("role")]
-    actions.set_roles(actor=request.user, rulebook=rulebook, user=user, roles=roles)
-    messages.success(request, f"{user} is now: {', '.join(roles)}." if roles else f"{user} has no role here.")
-    return redirect("people", rulebook.pk) if permissions_of(request.user, rulebook) else redirect("home")

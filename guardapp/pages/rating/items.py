@@ -172,6 +172,6 @@ def keep_as_example(request: Request, rulebook: Rulebook, item_id: int) -> HttpR
         key = f"case-{opened.number}"
         return edits.with_item(rules, "examples", key, {"id": key, **example})
 
-    drafts.edit(actor=request.user, rulebook=rulebook, seen=drafts.stamp(None), part=lambda _: None, change=add)
+    drafts.apply(actor=request.user, rulebook=rulebook, change=add)
     messages.success(request, "Kept as an example in the draft. Later revisions must pass it.")
     return redirect("promises", rulebook.pk)

@@ -15,7 +15,7 @@ from guardapp.authoring.permissions import Permission
 from guardapp.authoring.transitions import Event
 from guardapp.errors import RefusedError
 from guardapp.pages.access import Request, View, action, whole
-from guardapp.pages.drafts.views import SampleForm
+from guardapp.pages.drafts.submitting import SampleForm
 from guardapp.pages.revisions.views import numbered, review_page
 from guardapp.review import actions
 from guardapp.review.models import Review

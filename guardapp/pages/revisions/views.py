@@ -12,7 +12,8 @@ from guardapp.authoring.models import Revision, Rulebook, State
 from guardapp.authoring.permissions import Permission
 from guardapp.errors import RefusedError
 from guardapp.pages.access import Request, page, whole
-from guardapp.pages.drafts.views import SampleForm, rules_download
+from guardapp.pages.drafts.files import rules_download
+from guardapp.pages.drafts.submitting import SampleForm
 from guardapp.pages.findings.views import proof_context
 from guardapp.pages.revisions.replay_view import ReplayView
 from guardapp.rating.blinding import blind_items

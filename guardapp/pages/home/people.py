@@ -1,0 +1,35 @@
+"""Who holds which role in a rulebook."""
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from guardapp.accounts.models import User
+from guardapp.authoring import actions
+from guardapp.authoring.models import Role, Rulebook
+from guardapp.authoring.permissions import Permission, permissions_of
+from guardapp.pages.access import Request, action, page, whole
+
+
+@page()
+def people(request: Request, rulebook: Rulebook) -> HttpResponse:
+    members: dict[User, set[str]] = {}
+    for membership in rulebook.memberships.select_related("user").order_by("user__username"):
+        members.setdefault(membership.user, set()).add(membership.role)
+    others = User.objects.filter(is_active=True).exclude(pk__in=[user.pk for user in members]).order_by("username")
+    return render(request, "home/people.html", {"members": members, "others": others, "roles": Role.choices})
+
+
+@action(Permission.MANAGE_PEOPLE)
+def set_roles(request: Request, rulebook: Rulebook) -> HttpResponse:
+    if "approvers" in request.POST:
+        actions.set_approvers_needed(
+            actor=request.user, rulebook=rulebook, count=min(whole(request.POST["approvers"]), 20)
+        )
+        messages.success(request, "Saved. It applies to revisions submitted from now on.")
+        return redirect("people", rulebook.pk)
+    user = get_object_or_404(User, pk=whole(request.POST.get("user")))
+    roles = [role for role in Role.values if role in request.POST.getlist("role")]
+    actions.set_roles(actor=request.user, rulebook=rulebook, user=user, roles=roles)
+    messages.success(request, f"{user} is now: {', '.join(roles)}." if roles else f"{user} has no role here.")
+    return redirect("people", rulebook.pk) if permissions_of(request.user, rulebook) else redirect("home")
