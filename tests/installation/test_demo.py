@@ -1,6 +1,13 @@
+import json
+import os
+import shutil
+import subprocess
+
 from playwright.sync_api import expect
 
 from tests.installation.test_journey import choose
+from tests.needs import missing
+from tests.test_docs import blocks
 
 PAGES = {
     "author": ". draft/ draft/facts/ draft/promises/ draft/assumptions/ draft/try/ draft/files/ draft/changes/ "
@@ -104,3 +111,16 @@ def test_pages_are_accessible_and_fit_a_tablet(demo, visit):
             assert person.page.goto(f"{demo.url}/rulebooks/1/{path}").ok
             person.looks("tablet-" + path.replace("/", "-").strip(".-"))
             assert (path, person.page.evaluate("document.documentElement.scrollWidth")) == (path, 768)
+
+
+def test_the_call_that_the_docs_show_is_answered(demo, visit):
+    if not shutil.which("curl"):
+        missing("curl is not installed")
+    administrator = signed_in(visit, demo, "administrator")
+    administrator.page.goto(f"{demo.url}/rulebooks/1/keys/")
+    administrator.fill("What will use it?", "The docs")
+    administrator.press("Make a key")
+    environment = {"PATH": os.environ["PATH"], "GUARDAPP_KEY": administrator.page.locator("#secret").inner_text()}
+    command = blocks("sh", "api.md")[0].replace("http://127.0.0.1:8000", demo.url)
+    answer = json.loads(subprocess.run(command, shell=True, env=environment, capture_output=True, check=True).stdout)
+    assert (answer["deliver"], answer["checks"], answer["suspect"]) == (False, ["doses"], False)
