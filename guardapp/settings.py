@@ -55,6 +55,7 @@ MIDDLEWARE = [
     "guardapp.middleware.log_requests",
     "django.middleware.security.SecurityMiddleware",
     "guardapp.middleware.limit_uploads",
+    "guardapp.pages.middleware.straight_to_the_gateway",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",

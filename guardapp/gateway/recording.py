@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from queue import SimpleQueue
 
-from django.db import transaction
+from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
 
 from guardapp.archive.cases import append, lock_archive
 from guardapp.errors import RefusedError
@@ -20,6 +20,9 @@ from rulebase.formats.cases import CaseRow
 
 # With no id to go by, the same exchange within this time is taken to be a retry.
 RETRY_WINDOW = timedelta(minutes=5)
+_TABLE, _FIELDS = LiveDecision._meta.db_table, LiveDecision._meta.concrete_fields
+_INSERT = f"INSERT INTO {_TABLE} ({', '.join(str(each.column) for each in _FIELDS)}) VALUES "
+_ROW = f"({', '.join(['%s'] * len(_FIELDS))})"
 
 
 @dataclass
@@ -66,11 +69,7 @@ def _settle(entries: Sequence[Entry]) -> None:
 @transaction.atomic
 def _write(rulebook: int, entries: Sequence[Entry]) -> list[LiveDecision]:
     archive = lock_archive(rulebook)
-    keys = [entry.decision.request_key for entry in entries]
-    query = (
-        f"SELECT * FROM gateway_livedecision WHERE request_key IN ({', '.join(['%s'] * len(keys))}) ORDER BY position"
-    )
-    latest = {decision.request_key: decision for decision in LiveDecision.objects.raw(query, keys)}
+    latest = _latest([entry.decision.request_key for entry in entries])
     new = []
     for entry in entries:
         first = latest.get(entry.decision.request_key)
@@ -80,5 +79,22 @@ def _write(rulebook: int, entries: Sequence[Entry]) -> list[LiveDecision]:
     positions = append(archive, None, [(entry.row, entry.identity, entry.decision.digest) for entry in new])
     for entry, position in zip(new, positions, strict=True):
         entry.decision.position = position
-    LiveDecision.objects.bulk_create(entry.decision for entry in new)
+    if new:
+        _insert([entry.decision for entry in new])
     return [latest[entry.decision.request_key] for entry in entries]
+
+
+def _latest(keys: list[str]) -> dict[str, LiveDecision]:
+    """Retries are rare, and the ORM costs several times as much as SQL to learn that there is none."""
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT 1 FROM {_TABLE} WHERE request_key IN ({', '.join(['%s'] * len(keys))})", keys)
+        if cursor.fetchone() is None:
+            return {}
+    return {each.request_key: each for each in LiveDecision.objects.filter(request_key__in=keys).order_by("position")}
+
+
+def _insert(decisions: list[LiveDecision]) -> None:
+    database = connections[DEFAULT_DB_ALIAS]
+    values = [each.get_db_prep_save(getattr(row, each.attname), database) for row in decisions for each in _FIELDS]
+    with database.cursor() as cursor:
+        cursor.execute(_INSERT + ", ".join([_ROW] * len(decisions)), values)
