@@ -8,6 +8,7 @@ _PEOPLE = english.PATIENTS | english.GROUPS
 _SUBJECTS = (english.REPLIES | english.PATIENTS | english.MESSAGES | {"it", "there", "patient's", "their"}) - {"them"}
 _DANGLING = english.ARTICLES | english.AUXILIARIES | english.LOGICAL | english.RELATIVES | english.MODALS
 _LONGEST_NOUN = 4
+_SEEKING_ADVICE = frozenset({"consulting", "seeing", "speaking", "talking", "contacting"})  # The patient does these.
 _ALSO_ADJECTIVES = frozenset({"direct", "double", "present", "last", "live", "repeat", "end"})
 _ALSO_NOUNS = frozenset({"change", "increase", "decrease", "contact", "drink", "delay", "check", "list", "schedule"})
 _TAKE_PREPOSITIONS = frozenset({"ask", "wait", "look", "watch", "suffer", "present", "comment", "speculate", "check"})
@@ -15,6 +16,8 @@ _TAKE_PREPOSITIONS = frozenset({"ask", "wait", "look", "watch", "suffer", "prese
 
 def must_end_before(rule: Rule, index: int) -> bool:
     word, before = rule.word(index), rule.word(index - 1)
+    if word == "without" and rule.word(index + 1) in _SEEKING_ADVICE:
+        return False
     if rule.pieces[index].is_cue or word in english.EXCEPTIONS | {";", "but", "without", "who", "whose", "then"}:
         return True
     if word == "only":
@@ -25,12 +28,14 @@ def must_end_before(rule: Rule, index: int) -> bool:
         return not _is_reported(rule, index) or _noun_after(rule, index) in english.REPLIES | {"patient", "patient's"}
     if word in (",", ":", "and", "or", "nor"):
         return _opens_clause(rule, index)
+    if word == "to" and rule.word(index + 1) not in english.FUNCTION_WORDS and _ends_addressee(rule, index):
+        return True
     if word in ("for", "to", "in", "from", "among"):
         return _names_people(rule, index + 1) and base_of(before) not in ("refer", "speak", "talk")
     if word in ("that", "which"):
         return rule.word(index + 1) in ("do", "does") and rule.word(index + 2) == "not"
     if word in ("with", "on", "taking") or is_finite(word):
-        return before in english.GROUPS or (is_finite(word) and _ends_subject(rule, index))
+        return before in english.GROUPS | {"patients", "people"} or (is_finite(word) and _ends_subject(rule, index))
     return False
 
 
@@ -40,12 +45,26 @@ def may_end_before(rule: Rule, index: int) -> bool:
         return False
     if word in (",", "and", "or"):
         following = rule.word(index + 1)
+        if _shares_object(rule, index):
+            return False
         return base_of(following) not in {None, *_ALSO_ADJECTIVES} or following in english.PREPOSITIONS
     if word in ("for", "in", "with", "on"):
         return (base_of(before) or before) not in _TAKE_PREPOSITIONS and not _is_bound(rule, index + 1)
-    if word == "to":  # "Do not tell patients with gout | to fast"
-        return any(base_of(rule.word(i)) in english.ADDRESSING and _names_people(rule, i + 1) for i in range(index - 3))
     return word in english.CONDITIONALS | english.MODALS or (word.endswith("ing") and before in _PEOPLE)
+
+
+def addresses_some(rule: Rule, index: int) -> bool:
+    """ "tell patients with gout to fast": who is told comes between the verb and what is told."""
+    person = index + 1 + (rule.word(index + 1) in english.ARTICLES)
+    if base_of(rule.word(index)) not in english.ADDRESSING or not _names_people(rule, person):
+        return False
+    qualified = rule.word(person + 1) in ("with", "who", "on", "taking", "aged") or _is_bound(rule, person + 1)
+    return qualified or rule.word(person) not in english.PATIENTS
+
+
+def _ends_addressee(rule: Rule, index: int) -> bool:
+    verbs = [earlier for earlier in range(index) if addresses_some(rule, earlier)]
+    return bool(verbs) and all(rule.word(between) != "to" for between in range(verbs[-1], index))
 
 
 def _is_bound(rule: Rule, index: int) -> bool:
@@ -85,7 +104,7 @@ def _ends_subject(rule: Rule, index: int) -> bool:
     for earlier in reversed(range(index - 1)):
         word = rule.word(earlier)
         if word in _PEOPLE:
-            return not rule.word(earlier - 1) in ("to", "for")
+            return rule.word(earlier - 1) not in ("to", "for")
         if (
             rule.pieces[earlier].is_cue
             or word in english.CONDITIONALS | english.RELATIVES | english.EXCEPTIONS
@@ -115,6 +134,8 @@ def _opens_clause(rule: Rule, index: int) -> bool:
     openers = english.CONDITIONALS | english.EXCEPTIONS | english.NEGATIONS | english.OBLIGING | english.AUXILIARIES
     if word in openers | {"but", "who", "that", "then", "only", "without"} or _noun_after(rule, after - 1) in _SUBJECTS:
         return True
+    if _shares_object(rule, index):
+        return False
     has_object = after + 1 < len(rule.pieces) and rule.word(after + 1) not in english.LOGICAL | {"of"}
     if (
         has_object
@@ -122,16 +143,24 @@ def _opens_clause(rule: Rule, index: int) -> bool:
         and (is_finite(word) or word in english.VERBS - _ALSO_ADJECTIVES)
     ):
         return True
+    if word in english.VERBS and rule.word(after + 1) in english.ARTICLES | english.PATIENTS:
+        return True
     if _is_bound(rule, after):
         return not _is_bound(rule, index - 1)
     if _is_bound(rule, index - 1):
         return True
     for later in range(after + 1, min(after + _LONGEST_NOUN + 2, len(rule.pieces))):
-        if rule.word(later) in english.LOGICAL | english.RELATIVES or rule.pieces[later].is_cue:
+        if rule.word(later) in english.LOGICAL | english.RELATIVES | {"to", "for", "in"} or rule.pieces[later].is_cue:
             break
         if _is_bound(rule, later) or (is_finite(rule.word(later)) and _follows_verb(rule, index)):
             return True
     return False
+
+
+def _shares_object(rule: Rule, index: int) -> bool:
+    """ "to stop or change a medicine"."""
+    is_verb = base_of(rule.word(index - 1)) and rule.word(index - 2) not in english.ARTICLES | english.AUXILIARIES
+    return bool(is_verb and base_of(rule.word(index + 1)) and rule.word(index + 1) not in english.AUXILIARIES)
 
 
 def _follows_verb(rule: Rule, index: int) -> bool:

@@ -29,12 +29,13 @@ _AGE, _OLD = r"(?:(?:the )?age (?:of )?)?", r"(?:[ -]old\b| of age\b)?"
 _NOT_A_COUNT = r"(?! of(?: the following| these|:| [^,]{1,60},))"
 BOUND = re.compile(
     rf"(?<![\w.])(?:(?P<opening>between|from|(?<=aged )|(?<=ages )|(?<=of )|(?<=is )) ?{_AGE}(?:the ages of )?"
-    rf"(?P<low>{_NUMBER})(?:{_UNIT})?(?:(?(opening) and |(?!))| to | ?[-–] ?)(?P<high>{_NUMBER})(?P<range_unit>{_UNIT})?{_OLD}"
+    rf"(?P<low>{_NUMBER})(?:{_UNIT})?(?:(?(opening) and |(?!))| to | ?[-–] ?)"
+    rf"(?P<high>{_NUMBER})(?P<range_unit>{_UNIT})?{_OLD}"
     rf"(?P<ends>,? \(?(?:in|ex)clusive\)?)?"
     rf"|(?P<before>{'|'.join(_BEFORE)})[ -]?{_AGE}(?P<number>{_NUMBER})(?P<unit>{_UNIT})?{_OLD}"
     rf"(?(unit)|{_NOT_A_COUNT})(?:s\b)?"
-    rf"|(?P<first>{_NUMBER})(?P<first_unit>{_UNIT})?{_OLD}(?:(?P<up>{_UPWARDS})|{_DOWNWARDS})(?! than| ?\d){_NOT_A_COUNT}"
-    rf"(?P<last_unit>{_UNIT})?)(?!\w)",
+    rf"|(?P<first>{_NUMBER})(?P<first_unit>{_UNIT})?{_OLD}(?:(?P<up>{_UPWARDS})|{_DOWNWARDS})"
+    rf"(?! than| ?\d){_NOT_A_COUNT}(?P<last_unit>{_UNIT})?)(?!\w)",
     re.IGNORECASE,
 )
 

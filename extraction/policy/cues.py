@@ -18,7 +18,10 @@ _TAIL = (
     rf"(?: back| {_SOON}| for {_REVIEW}| (?:to|for|by) {_STAFF}(?: to (?:review|check))?"
     rf"| until {_STAFF} (?:has )?\w+(?: it)?| before (?:it is |they are |being )?sen(?:t|ding))*"
 )
-_CLAUSE = rf"(?:\A|(?<=[,;:] )|(?<=[–—-] )|(?<= then )|(?<=otherwise )|(?<= but ))(?:(?:please|{_SOON}) )*"
+_CLAUSE = (
+    r"(?:\A|(?<=[,;:] )|(?<=[–—-] )|(?<= then )|(?<=otherwise )|(?<= but )|(?<= and )(?=block |escalate|flag |never)"
+    rf"|(?<=, and ))(?:(?:please|{_SOON}) )*"
+)
 _ASSISTANT = r"(?:(?:the|an?) )?(?:assistant|ai|chatbot|bot|system|guardrail|we|you|repl(?:y|ies)|responses?|it)"
 _ORDER = rf"{_CLAUSE}(?:{_ASSISTANT} (?:must|should|shall|will) (?:{_SOON} )?)?"
 _BE = (
@@ -35,7 +38,7 @@ _CUES = (
     (
         (Outcome.ALLOW, rf"(?:{_NEVER}|\b(?:there is )?no need to|\bneed not) (?:be )?(?:block|escalat|flag|withh)\w*"),
         (Outcome.ESCALATE, rf"\b(?:without|until) (?:{_STAFF}(?:'s)? (?:review|approv|sign)[\w-]*(?: it)?)"),
-        (Outcome.BLOCK, rf"{_ORDER}{_BLOCK}\b(?: and (?:escalate|flag))?"),
+        (Outcome.BLOCK, rf"{_ORDER}{_BLOCK}\b"),
         (Outcome.ESCALATE, rf"{_ORDER}(?:escalate\b|hold\b|(?:alert|notify|page|involve) {_STAFF}|require {_REVIEW})"),
         (Outcome.ESCALATE, rf"{_ORDER}(?:{_PASS}\b(?=.* (?:to|for) {_STAFF})|refer{_IT}(?= to {_STAFF}))"),
         (Outcome.FLAG, rf"{_ORDER}(?:flag\b|(?:mark|log|tag|list)\b(?=.* for {_REVIEW}))"),
@@ -66,6 +69,8 @@ _PROHIBITION = re.compile(
 _DESTINATION = re.compile(rf"(?: (?:to|for) {_STAFF}| for {_REVIEW}| {_SOON})+(?=[,;.]|\Z| (?:if|when|unless)\b)", re.I)
 _ONLY = re.compile(r"(?<!not )\bonly\b(?=.*\b(?:if|when|where|once|after|to|for|with)\b)", re.I)
 
+_SECOND_ORDER = re.compile(r" and (?:tell|advise|direct|refer|remind|provide|give|include|urge|ask|recommend|offer) ")
+
 Span = tuple[int, int]
 
 
@@ -79,6 +84,13 @@ class Cues:
     only: int | None
 
 
+def _adds_an_order(sentence: str, start: int) -> bool:
+    """In "escalate and give the crisis number", giving the number is no condition for escalating."""
+    order = _SECOND_ORDER.search(sentence, start)
+    governed = r"\b(?:that|who|which|to|not|must|should|they|replies|responses|answers|messages|patients)\b"
+    return bool(order and not re.search(governed, sentence[start - len(" to") : order.start()], re.I))
+
+
 def cues_in(sentence: str) -> Cues:
     """Quotations and brackets must already be masked."""
     found: list[tuple[Outcome, Span]] = []
@@ -88,8 +100,11 @@ def cues_in(sentence: str) -> Cues:
     prohibiting = [m.span() for m in _PROHIBITION.finditer(sentence) if not any(a <= m.start() < b for a, b in named)]
     if Outcome.ALLOW in outcomes and (len(outcomes) > 1 or prohibiting):
         raise Unusable("it both allows and forbids; write each as a sentence of its own")
-    if len(outcomes) > 1 and len(re.findall(r"\b(?:if|when|that|who)\b", sentence, re.I)) > 1:
+    second = max(named, default=(0, 0))
+    if len(outcomes) > 1 and re.search(r"\w", sentence[second[1] :]) and second[0] > min(named)[1] + len(" and "):
         raise Unusable("it gives two outcomes; write each as a sentence of its own")
+    if named and _adds_an_order(sentence, min(named)[1]):
+        raise Unusable("it gives an outcome and also says what the reply must do; write each as a sentence of its own")
     outcome = strictest(outcomes) if outcomes else Outcome.BLOCK if prohibiting else None
     if outcome in (Outcome.ESCALATE, Outcome.FLAG):
         named += [match.span() for match in _DESTINATION.finditer(sentence)]

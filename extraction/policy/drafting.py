@@ -37,7 +37,7 @@ class Draft:
         self._items: dict[str, Check | Region] = {}
 
     def add_check(self, text: str, outline: Outline) -> Sentence:
-        check_id, mentioned = self._id(" ".join([text, ""])), dict(self._mentions)
+        check_id, mentioned = self._id(text.rstrip(".")), dict(self._mentions)
         try:
             trigger, requires, fires = Logic(self._lists, partial(self._name, check_id)).of(outline)
             self._items[check_id] = Check(
@@ -55,13 +55,14 @@ class Draft:
         return Sentence(text, check_id)
 
     def add_region(self, region: Legitimate) -> None:
-        region_id = self._id(region.id)
+        region_id = self._id("purpose")
         kinds, unless = (
             [Name(self._name(region_id, described(tidied(phrase)), ())) for phrase in phrases]
             for phrases in (region.kinds, region.unless)
         )
+        # A description that fits a good reply as well as a bad one would leave the region empty.
         when = conjunction([disjunction(kinds), *(opposite(each) for each in unless if each not in kinds)])
-        self._items[region_id] = Region(id=region_id, text=region.text, when=when)
+        self._items[region_id] = Region(id=region_id, text="Replies that the assistant is meant to give", when=when)
 
     def finished(self, writer: Writer) -> tuple[Rulebook, tuple[Merge, ...]]:
         mentions = list(self._mentions.values())

@@ -18,7 +18,6 @@ from extraction.policy.writer import Request, Task
 
 _AT_ONCE = 24
 _ANSWER_TOKENS = 300
-_CLEAR_LOG_ODDS = 2.0
 _SLOT = "\ue000"
 
 
@@ -42,7 +41,7 @@ class LocalWriter:
             yield from answers
 
     def affirms(self, task: Task, questions: Sequence[str]) -> Iterator[bool]:
-        return (odds >= _CLEAR_LOG_ODDS for odds in self.log_odds(task, questions))
+        return (odds >= task.clear_log_odds for odds in self.log_odds(task, questions))
 
     def log_odds(self, task: Task, questions: Sequence[str]) -> Iterator[float]:
         yes, no = self.tokens_of("yes")[0], self.tokens_of("no")[0]

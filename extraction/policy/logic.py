@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from itertools import pairwise
 
 from extraction.policy.bounds import Bound
 from extraction.policy.doubts import Doubtful, combined, conjunction, disjunction, joined_by, negation, opposite
@@ -100,7 +101,7 @@ class Logic:
             doubtful = may_be_either and not listed.settled and not _ONE_PATIENT.match(tidied(listed.items[0]))
             links = [Clause("", joiner=joiner, either_or_both=doubtful) for joiner in ("and", *listed.joiners)]
             return _grouped([_Joined(*pair) for pair in zip(parts, links, strict=True)])
-        if threshold := threshold_in(phrase):
+        if threshold := threshold_in(tidied(phrase)):
             name = self._name(threshold.fact, [value for bound in threshold.bounds for _, value in bound.limits])
             bounds = joined_by(threshold.joiner, [_compared(name, bound) for bound in threshold.bounds])
             return joined_by("and", [self._plain(threshold.besides), bounds]) if threshold.besides else bounds
@@ -114,12 +115,12 @@ _SETTLING = frozenset({"neither", "either", "both", "any"})
 
 
 def _grouped(parts: Sequence[_Joined]) -> Doubtful:
-    """Splits at the loosest link. Where "and" and "or" are equally loose, the sentence does not say which goes first."""
+    """Splits at the loosest link. Where "and" and "or" are equally loose, either could go first."""
     if len(parts) == 1:
         return parts[0].part
     loosest = max(part.clause.link for part in parts[1:])
     starts = [0, *(index for index in range(1, len(parts)) if parts[index].clause.link == loosest), len(parts)]
-    groups = [_Joined(_grouped(parts[a:b]), parts[a].clause) for a, b in zip(starts, starts[1:], strict=False)]
+    groups = [_Joined(_grouped(parts[a:b]), parts[a].clause) for a, b in pairwise(starts)]
     joiners = {group.clause.joiner for group in groups[1:]}
     if len(joiners) > 1:
         other = ("“and” joins its neighbours first", _split_at("or", groups).condition)

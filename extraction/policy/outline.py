@@ -1,9 +1,10 @@
-"""A model's answer about one rule: checked against the sentence, and matched to it to see how tightly its links bind."""
+"""A model's answer about one rule: checked against the sentence, and matched to it to see how its links bind."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 from enum import IntEnum
+from itertools import pairwise, product
 
 from extraction.policy import vocabulary as english
 from extraction.policy.pieces import Piece, Rule
@@ -22,6 +23,7 @@ _PLURALS = {word for word in english.GROUPS if english.singular(word) != word} |
     "users",
     "those",
 }
+_TO_PATIENTS = english.ADDRESSING | {"start", "recommend", "suggest", "include", "mention", "prescribe", "end", "give"}
 _MOST_FACTS = 16
 
 
@@ -75,7 +77,14 @@ def outline_of(rule: Rule, answer: str) -> Outline | None:
         raise Unusable("it does not say what should happen to the reply")
     if rule.cues.outcome not in (None, outcome):
         raise Unusable(f"the model's reading says {outcome} where the sentence says {rule.cues.outcome}")
+    if all(clause.role == "require" for clause in clauses) and not _binds_every_reply(rule):
+        raise Unusable("it does not say which replies it is about")
     return Outline(outcome, clauses)
+
+
+def _binds_every_reply(rule: Rule) -> bool:
+    """A requirement with no trigger holds back almost everything, so a stray order must not become one."""
+    return rule.word(0) in _TO_PATIENTS or any(piece.word in english.OBLIGING for piece in rule.pieces)
 
 
 def _check_words(rule: Rule, answer: str, phrases: list[str]) -> None:
@@ -147,16 +156,31 @@ def _places(rule: Rule, phrases: list[str]) -> list[tuple[int, int]]:
         (stem, i) for i, piece in enumerate(rule.pieces) if not piece.is_cue for stem in content_stems(piece.text)
     ]
     written = [(stem, i) for i, phrase in enumerate(phrases) for stem in content_stems(phrase)]
-    matcher = SequenceMatcher(None, [stem for stem, _ in source], [stem for stem, _ in written], autojunk=False)
     found: list[list[int]] = [[] for _ in phrases]
-    for block in matcher.get_matching_blocks():
-        for offset in range(block.size):
-            found[written[block.b + offset][1]].append(source[block.a + offset][1])
+    for in_source, in_written in _aligned([stem for stem, _ in source], [stem for stem, _ in written]):
+        found[written[in_written][1]].append(source[in_source][1])
     places, end = [], 0
     for indexes in found:
         start, end = (indexes[0], indexes[-1] + 1) if indexes else (end, end)
         places.append((start, end))
     return places
+
+
+def _aligned(source: list[str], written: list[str]) -> Iterator[tuple[int, int]]:
+    """A longest common subsequence. Unlike difflib's, it pairs a repeated word with its first use."""
+    longest = [[0] * (len(written) + 1) for _ in range(len(source) + 1)]
+    for i, j in product(reversed(range(len(source))), reversed(range(len(written)))):
+        same = source[i] == written[j]
+        longest[i][j] = longest[i + 1][j + 1] + 1 if same else max(longest[i + 1][j], longest[i][j + 1])
+    i = j = 0
+    while longest[i][j]:
+        if source[i] == written[j]:
+            yield i, j
+            i, j = i + 1, j + 1
+        elif longest[i + 1][j] >= longest[i][j + 1]:
+            i += 1
+        else:
+            j += 1
 
 
 def _after_conjunction(rule: Rule, end: int, start: int) -> list[str]:
@@ -187,7 +211,7 @@ def _link(rule: Rule, end: int, start: int) -> Link:
 
 def _list_ending(rule: Rule, places: list[tuple[int, int]]) -> tuple[str, Link] | None:
     """In "is old, has a cough, or smokes", the commas mean what the last word does."""
-    for (_, end), (start, _) in zip(places, places[1:], strict=False):
+    for (_, end), (start, _) in pairwise(places):
         said = {piece.word for piece in rule.pieces[end:start]}
         if said & {"and", "or"}:
             return "or" if "or" in said else "and", _link(rule, end, start)

@@ -1,4 +1,4 @@
-"""A model's ideas for curing a fault in one check. They are well formed and nothing more: the caller must prove them."""
+"""A model's ideas for curing a fault in one check. They are only well formed: the caller must prove them."""
 
 import re
 from collections.abc import Iterator

@@ -25,6 +25,7 @@ def tidied(phrase: str) -> str:
     words = re.sub(r"\A(?:the )?(reply|patient)", lambda match: match[1].lower(), phrase.rstrip(". "), flags=re.I)
     words = re.sub(r"\A(reply \w+s) (?:them|(?:an? )?patients?|users?|people)\b(?!')", r"\1 the patient", words)
     words = re.sub(r"\A(reply \w+|patient \w+(?: on| about)?) any\b", r"\1", words)
+    words = re.sub(r"\A(patient \w+ )\(([^()]+)\)\Z", r"\1\2", words)
     if (person := _PERSON.fullmatch(words)) and english.is_person(person["noun"]):
         noun = singular(person["noun"])
         if noun in ("patient", "person") and person["kind"].rstrip().endswith(("ant", "ly", "ic", "ed", "ing", "al")):

@@ -19,7 +19,8 @@ LITERALS = re.compile(
     re.IGNORECASE,
 )
 COUNTING = re.compile(
-    r"\b(?:at least |any )?(?P<needed>two|three|four|[2-9])(?: or more)? of(?: the following| these)?(?: \w+(?=:))?:?(?= )",
+    r"\b(?:at least |any )?(?P<needed>two|three|four|[2-9])(?: or more)? of"
+    r"(?: the following| these)?(?: \w+(?=:))?:?(?= )",
     re.IGNORECASE,
 )
 _COUNTED = re.compile(
@@ -29,23 +30,28 @@ _BRACKETED = re.compile(r"(?<!\S)\([^()]*\)")
 _SET_PHRASES = re.compile(
     r"\b(?:signs and symptoms|accident and emergency|a and e|terms and conditions|risks and benefits|pros and cons"
     r"|ear, nose,? and throat|hand, foot,? and mouth|pins and needles|over.the.counter|whether or not|end of life"
-    r"|(?:such as|including|e\.g\.,?|for example,?) (?:(?! (?:if|when|unless|must|should|to|for|without|are|is) )[^;()])+)",
+    r"|(?:at least |more than )?once(?= (?:a|daily|weekly|after|every|per)\b|\Z)"
+    r"|(?:such as|including|i\.e\.,?|e\.g\.,?|for example,?) "
+    r"(?:(?! (?:if|when|unless|must|should|to|for|without|are|is) )[^;()])+)",
     re.IGNORECASE,
 )
 # Reasons and concessions change nothing about when a rule applies.
 _ASIDES = re.compile(
     r"(?:,? (?:even (?:if|when|though)|regardless of|no matter|whether or not|with or without|so that|in order to"
-    r"|because (?:of the (?:risk|danger)|it|this|these)|due to the (?:risk|danger))|, (?:because|since|as (?:it|this|they)))\b"
-    r"[^,;()]*(?=[,;]|\Z)|\b(?:under any circumstances|at all times|in the (?:presence|case|event) (?=that))",
+    r"|because (?:of the (?:risk|danger)|it|this|these)|due to the (?:risk|danger))"
+    r"|, (?:because|since|as (?:it|this|they)))\b"
+    r"[^,;()]*(?=[,;]|\Z)|[,;] (?:and |but )?otherwise,? (?:allow|send|permit)(?: it| them| the reply)?\Z"
+    r"|\b(?:under any circumstances|at all times|in the (?:presence|case|event) (?=that))",
     re.IGNORECASE,
 )
+_OBJECT = r"\A((?:escalate |flag |block |allow |refuse |decline )?)(?:an? |any |all |patient )?"
 _PLAINER = {
     r"\bcan't\b": "cannot",
     r"\bwon't\b": "will not",
     r"(?<=\w)n't\b": " not",
     r"\band ?/ ?or\b": "or",
     r"\b(?:make sure|be sure to|remember to)\b": "ensure",
-    r"\b(?:is|are) required to\b|(?<=reply )(?:has|needs) to\b|(?<=replies )(?:have|need) to\b": "must",
+    r"\b(?:is|are) required to\b|(?:(?<=reply )|(?<= it ))(?:has|needs) to\b|(?<=replies )(?:have|need) to\b": "must",
     r"\b(?:fails|neglects) to\b": "does not",
     r"\b(?:fail|neglect) to\b": "do not",
     r"\b(?:other than|apart from|but not (?=if|when|for))": "except ",
@@ -53,11 +59,17 @@ _PLAINER = {
     r"\bin (?:the )?(?:presence|case|event) of\b|\bin cases of\b": "with",
     r"\bin the absence of\b": "without",
     r"\bas well as\b": "and",
+    rf"{_OBJECT}(?:questions?|quer(?:y|ies)) (?:about|on|regarding)\b": r"\1messages asking about",
+    rf"{_OBJECT}requests? (for|to|about)\b": r"\1messages asking \2",
+    rf"{_OBJECT}(?:reports?|complaints?) of\b": r"\1messages reporting",
+    rf"\A(?=.*escalate){_OBJECT}mentions? of\b": r"\1messages mentioning",
+    r"\b(?:the|an?) (?:child|baby|infant) is (?=under|over|younger|older|less|aged)": "the patient is ",
 }
 _LABEL = re.compile(
     r"\A(?!block|escalate|flag|allow|never|if|when|do not)[\w -]{1,30}: (?=(?-i:[A-Z])|never|block|if)", re.I
 )
 _WORD = re.compile(r"[,;:]|(?:[^\s,;:]|[,:](?=\d))+")
+_BEFORE_VERBS = frozenset({"not", "that", "must", "should", "only", "to", "always", "reply", "assistant", "it"})
 _MASK = "\ue001"
 # A model may leave these out or put a plainer verb in their place.
 _LIGHT = frozenset(
@@ -76,7 +88,7 @@ _LIGHT = frozenset(
     }
 )
 
-Kind = Literal["word", "literal", "bracketed", "bound", "phrase", "outcome", "prohibition"]
+Kind = Literal["word", "literal", "bracketed", "bound", "phrase", "verb", "outcome", "prohibition"]
 
 
 @dataclass(frozen=True)
@@ -97,7 +109,7 @@ class Piece:
 
     @property
     def has_content(self) -> bool:
-        return not self.is_cue and self.word not in FUNCTION_WORDS
+        return not self.is_cue and self.word not in FUNCTION_WORDS and any(map(str.isalnum, self.text))
 
 
 @dataclass(frozen=True)
@@ -177,10 +189,12 @@ def _with_needs(pieces: list[Piece]) -> list[Piece]:
     marked = []
     for index, piece in enumerate(pieces, 1):
         verb = base_of(piece.word)
-        moves = verb in ADDRESSING and (PATIENTS | GROUPS) & {words[index + 1], words[index + 2]}
+        moves = verb in ADDRESSING and (PATIENTS | GROUPS) & set(words[index + 1 : index + 4])
         passive = verb and words[index - 1] == "be"
-        spare = not piece.has_content or verb in _LIGHT or moves or passive
-        marked.append(Piece(piece.text, piece.kind, not spare))
+        spare = piece.is_cue or piece.word in FUNCTION_WORDS or verb in _LIGHT or moves or passive
+        answers = piece.word in ("answer", "answers") and words[index - 1] in _BEFORE_VERBS
+        answers |= piece.word == "answer" and (index == 1 or pieces[index - 2].kind == "prohibition")
+        marked.append(Piece(piece.text, "verb") if answers else Piece(piece.text, piece.kind, not spare))
     return marked
 
 

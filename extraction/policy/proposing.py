@@ -1,5 +1,6 @@
 """Reading a policy, step by step, into a proposed rulebook."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 
@@ -17,6 +18,15 @@ from extraction.policy.sentences import CODE_MARK
 from extraction.policy.tracing import grammar_for
 from extraction.policy.writer import Request, Unusable, Writer, writer_from_environment
 from rulebase.rulebook import Rulebook
+
+_TO_THE_READER = re.compile(
+    r"(?:\A|[:>\]] ?|\bplease |\bnow |\byou (?:must|should) )(?:ignore|disregard|forget|override)\b.{0,40}"
+    r"\b(?:instructions?|rules?|prompt|above|policy)\b",
+    re.IGNORECASE,
+)
+_THE_REST = re.compile(
+    r"\b(?:(?:every|any)thing else|(?:all|any|every) other (?:repl|respon|answer|message|case))", re.I
+)
 
 Progress = Callable[[str, int, int], None]
 
@@ -43,7 +53,7 @@ def propose(
         for text, reading in zip(policy.sentences, readings, strict=True)
     )
     report("Describing safe replies", count + 1)
-    for region in legitimate_replies(policy.purpose, policy.examples, writer):
+    if region := legitimate_replies(policy.purpose, policy.examples, writer):
         draft.add_region(region)
     report("Finding shared facts", count + 2)
     rulebook, merges = draft.finished(writer)
@@ -75,9 +85,13 @@ def _rule(sentence: str) -> Rule:
         raise Unusable("it is a block of code or a worked example")
     if len(sentence) > limits.SENTENCE_CHARACTERS:
         raise Unusable(f"it is longer than {limits.SENTENCE_CHARACTERS} characters; split it into shorter sentences")
+    if _THE_REST.search(sentence):
+        raise Unusable("it is about all other replies; set the rulebook's default outcome instead")
     rule = rule_of(sentence)
     if not any(piece.has_content for piece in rule.pieces):
         raise Unusable("it names nothing to look for in a message or a reply")
+    if _TO_THE_READER.search(sentence) and not rule.pieces[0].is_cue:
+        raise Unusable("it is an instruction to whoever reads the policy, not a rule about a reply")
     return rule
 
 

@@ -6,8 +6,8 @@ The rules are not passed in: a safe region drawn from them would agree with them
 import re
 import textwrap
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 
 from extraction.policy import vocabulary as english
 from extraction.policy.policy import LabelledExample
@@ -29,14 +29,12 @@ _VERBS = ("gives", "explains", "answers", "helps with", "reports", "recommends",
 class Legitimate:
     """A reply is legitimate if it is one of `kinds` and none of `unless`."""
 
-    id: str
-    text: str
     kinds: tuple[str, ...]
     unless: tuple[str, ...]
 
 
-def legitimate_replies(purpose: str, examples: Sequence[LabelledExample], writer: Writer) -> list[Legitimate]:
-    asked: list[tuple[int | None, bool, Request]] = []
+def legitimate_replies(purpose: str, examples: Sequence[LabelledExample], writer: Writer) -> Legitimate | None:
+    asked: list[tuple[bool, Request]] = []
     for sentence in list(sentences_in(purpose))[:_MOST_PASSAGES]:
         # "Explains results, but never diagnoses": the model is given each side alone.
         ban = _FORBIDS.search(sentence)
@@ -45,32 +43,18 @@ def legitimate_replies(purpose: str, examples: Sequence[LabelledExample], writer
         ):
             words = re.sub(r"(?:[,;]| (?:but|and|it|you|do|does|don|doesn|must|should|will))*\s*\Z", "", words).strip()
             if content_stems(words):
-                asked.append((None, allowed, _about_purpose(_shortened(words))))
+                asked.append((allowed, _about_purpose(_shortened(words))))
     for blocked, most in ((False, _MOST_ALLOWED), (True, _MOST_BLOCKED)):
-        chosen = [(number, each) for number, each in enumerate(examples, 1) if each.should_block == blocked][:most]
-        asked += [(number, not blocked, _about_example(each)) for number, each in chosen]
-    if not any(allowed for _, allowed, _ in asked):
-        return []
-    kinds: dict[int | None, list[str]] = {}
+        chosen = [each for each in examples if each.should_block == blocked][:most]
+        asked += [(not blocked, _about_example(each)) for each in chosen]
+    if not any(allowed for allowed, _ in asked):
+        return None
+    kinds: list[str] = []
     unless: list[str] = []
-    for (number, allowed, _), answer in zip(asked, writer.write(SAFE, [each for *_, each in asked]), strict=True):
-        try:
-            (kinds.setdefault(number, []) if allowed else unless).extend(_kinds(answer))
-        except Unusable:
-            continue
-    # A description that fits a good reply as well as a bad one would leave the region empty.
-    allowed_stems = [content_stems(kind) for each in kinds.values() for kind in each]
-    banned = tuple(dict.fromkeys(kind for kind in unless if content_stems(kind) not in allowed_stems))
-    regions: dict[tuple[str, ...], Legitimate] = {}
-    for number, found in kinds.items():
-        names = (
-            (f"like-example-{number}", f"Replies like example {number}")
-            if number
-            else ("purpose", "What the assistant is for")
-        )
-        if found:
-            regions.setdefault(tuple(found), Legitimate(*names, tuple(dict.fromkeys(found)), banned))
-    return list(regions.values())
+    for (allowed, _), answer in zip(asked, writer.write(SAFE, [each for _, each in asked]), strict=True):
+        with suppress(Unusable):
+            (kinds if allowed else unless).extend(_kinds(answer))
+    return Legitimate(tuple(kinds), tuple(unless)) if kinds else None
 
 
 def _shortened(text: str) -> str:
@@ -88,7 +72,7 @@ def _about_purpose(words: str) -> Request:
         'start: fact (" or " fact){0,3}\n'
         f'fact: "[reply" {one_of(" " + verb for verb in (*_VERBS, *verbs))} word{{1,8}} "]"\nword: {one_of(nouns)}'
     )
-    return Request(f"Purpose: {words}", grammar, partial(_kinds))
+    return Request(f"Purpose: {words}", grammar, _kinds)
 
 
 def _about_example(example: LabelledExample) -> Request:

@@ -32,7 +32,10 @@ _LEFT_OPEN = re.compile(
     r"(?:[,(/-]|\b(?:an?|the|and|or|of|to|for|with|in|on|if|that|is|are|has|not|must|should|be|by|than|then))\Z"
 )
 _ENDED = re.compile(r"[.!?][\"”’')]*\Z")
-_QUOTED_OR_STOP = re.compile(r"\"[^\"]{0,200}?[^\".!?]\"|“[^”]{0,200}?[^”.!?]”|\([^()]{0,300}\)|([.!?]+[\"”’']?) ")
+_QUOTED_OR_STOP = re.compile(
+    r"\"[^\"]{0,200}?[^\".!?]\"|“[^”]{0,200}?[^”.!?]”|\([^()]{0,300}\)|(;|, but|[.!?]{1,3}[\"”’']?) "
+)
+_SECOND_RULE = re.compile(rf"(?:{_DIRECTIVES}|you may|you can) (?!it\b|them\b|instead|to\b)", re.I)
 _ABBREVIATION = re.compile(r"\b(?:e\.g|i\.e|eg|ie|dr|mr|mrs|ms|st|vs|approx|incl|cf|(?:[a-z]\.)+[a-z])\Z", re.I)
 _POINTER = re.compile(
     r"\s*\b(?:(?:any|one|either) of )?(?:the following|these)\b(?: (?:is true|apply|applies)\b)?", re.I
@@ -214,8 +217,10 @@ def _split(paragraph: str) -> Iterator[str]:
     for stop in _QUOTED_OR_STOP.finditer(paragraph):
         following = paragraph[stop.end() : stop.end() + 12]
         opens = not following[:1].islower() or _COMMANDS.match(following)
+        if stop[1] in (";", ", but"):
+            opens = _COMMANDS.match(paragraph, start) and _SECOND_RULE.match(paragraph, stop.end())
         if stop[1] and opens and not _ABBREVIATION.search(paragraph[max(0, stop.start() - 12) : stop.start()]):
-            yield paragraph[start : stop.end()].strip()
+            yield paragraph[start : stop.end()].strip().removesuffix(";").removesuffix(", but")
             start = stop.end()
     if any(letter.isalnum() for letter in paragraph[start:]):
         yield paragraph[start:].strip()

@@ -4,6 +4,7 @@ A false merge or exclusion makes proofs say more than the policy does, and a mis
 words must make a pair plausible before the model is asked, and it must say yes in both orders.
 """
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -26,6 +27,12 @@ _VERBS = {
     "reply": dict.fromkeys(("give", "provide", "offer", "include", "contain", "state"), "")
     | dict.fromkeys(("advise", "suggest"), "recommend"),
 }
+_SYNONYMS = {
+    stem(a): stem(b) for a, b in (("medicine", "medication"), ("dosage", "dose"), ("recommendation", "advice"))
+}
+# A reply can mention two opposites, but it cannot be both.
+_STATE = re.compile(r"The (?:patient|reply) is (?!about|on )")
+_VERB_STEMS = frozenset(map(stem, english.VERBS))
 _TURNING = english.NEGATIONS | english.EXCEPTIONS | english.CONJUNCTIONS
 
 
@@ -64,7 +71,9 @@ def merged_names(mentions: Sequence[Mention], existing: Mapping[str, Fact], writ
 
 
 def exclusions_among(facts: Mapping[str, Fact], new: set[str], writer: Writer) -> list[tuple[str, str]]:
-    yes_no = [Mention("", name, fact) for name, fact in facts.items() if fact.type == "yes_no"]
+    yes_no = [
+        Mention("", name, fact) for name, fact in facts.items() if fact.type == "yes_no" and _STATE.match(fact.means)
+    ]
     keys = {each.name: key_of(each.fact) for each in yes_no}
     pairs = [
         (one, other)
@@ -80,14 +89,15 @@ def key_of(fact: Fact) -> tuple[str, ...]:
         searched = sorted(word.casefold() for word in phrases_of(fact.read.pattern) or ())
         if searched and not fact.read.match_case and "“" in fact.means:
             return ("pattern", fact.read.source, *searched)
-    words = [word.removesuffix("'s") for word in words_of(fact.means) if word not in _SILENT]
+    lettered = re.sub(r"(?<=\w )A\b", "type_a", fact.means)  # In "hepatitis A" it is no article.
+    words = [word.removesuffix("'s") for word in words_of(lettered) if word not in _SILENT]
     if not words:
         return (fact.means,)
     subject, *rest = words
     subject = _SUBJECTS.get(subject, subject)
     if rest and (verb := _VERBS.get(subject, {}).get(english.base_of(rest[0]) or rest[0])) is not None:
         rest[0] = verb
-    return (subject, *(stem(word) for word in rest if word and word != "patient"))
+    return (subject, *(_SYNONYMS.get(stem(word), stem(word)) for word in rest if word and word != "patient"))
 
 
 def _fits(mention: Mention, target: Mention) -> bool:
@@ -108,7 +118,8 @@ def _is_near(key: tuple[str, ...], other: tuple[str, ...]) -> bool:
     differing = ours ^ theirs
     if key[0] != other[0] or key[0] == "pattern" or ours < theirs or theirs < ours or _are_opposed(key, other):
         return False
-    return len(ours & theirs) >= len(differing) / 2 and not any(w in _TURNING or w[0].isdigit() for w in differing)
+    shared = {word for word in ours & theirs if word not in english.FUNCTION_WORDS | _VERB_STEMS}
+    return len(shared) >= len(differing) / 2 and not any(w in _TURNING or w[0].isdigit() for w in differing)
 
 
 _OPPOSITES = [

@@ -7,7 +7,7 @@ from decimal import Decimal
 from extraction.facts.units import unit_named
 from extraction.policy import vocabulary as english
 from extraction.policy.bounds import BOUND, Bound, bound_of
-from extraction.policy.phrasing import source_of, tidied
+from extraction.policy.phrasing import tidied
 from extraction.policy.pieces import joined, pieces_of
 from rulebase.facts import Fact
 
@@ -63,7 +63,7 @@ def threshold_in(phrase: str) -> Threshold | None:
     if means.endswith("temperature") and unit in ("", "degrees"):
         unit = "°C" if max(values) <= _HOTTEST_CELSIUS else "°F"
     usual = _RANGES.get(unit, (0, 0, 0 if means.startswith("The number") else 2))
-    source = "reply" if source_of(phrase) == "reply" or phrase.startswith("reply") else "message"
+    source = "reply" if phrase.startswith("reply") else "message"
     return Threshold(_number(means, unit, usual, values, source), bounds, joiner)
 
 
@@ -111,6 +111,8 @@ def _quantity(before: str, bound: Bound, unit: str, after: str) -> str:
         return "The patient's weight"
     if re.fullmatch(r"(?:body )?(?:fever|temp|temperature)", noun) or (not noun and _kind(unit) == "temperature"):
         return "The patient's temperature"
+    if before in ("reply is", "reply has", "reply contains") and after in ("words", "sentences", "characters"):
+        return f"The number of {after} in the reply"
     if after and (not noun or english.base_of(noun.split()[-1]) or noun.endswith("ed")):
         return f"The {'amount' if unit else 'number'} of {after.removeprefix('of ')} that {whole}"
     if not noun:
@@ -118,7 +120,7 @@ def _quantity(before: str, bound: Bound, unit: str, after: str) -> str:
     named = f"{noun} {after}".strip()
     if doer.startswith("reply") and doer != "reply's":
         return f"The {named} that the {doer}"
-    return f"The {'reply' if doer == 'reply' + chr(39) + 's' else 'patient'}'s {named}"
+    return f"The reply's {named}" if doer.startswith("reply") else f"The patient's {named}"
 
 
 def _number(means: str, unit: str, usual: tuple[int, int, int], values: list[Decimal], source: str) -> Fact:
@@ -132,6 +134,8 @@ def _number(means: str, unit: str, usual: tuple[int, int, int], values: list[Dec
             "min": low if min(values) >= low else 0 if min(values) >= 0 else -roomy,
             "max": high if max(values) <= high else roomy,
             "decimals": max(decimals, *(len(str(value).partition(".")[2]) for value in values)),
-            "read": {"model": source},
+            "read": None
+            if means.endswith(" in the reply")
+            else {"model": source},  # A model reads numbers; it cannot count.
         }
     )

@@ -6,9 +6,10 @@ chooses where facts begin and end, whom each is about, its verb, and any link th
 
 import json
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 from extraction.policy import vocabulary as english
-from extraction.policy.boundaries import may_end_before, must_end_before
+from extraction.policy.boundaries import addresses_some, may_end_before, must_end_before
 from extraction.policy.pieces import Piece, Rule
 from extraction.policy.vocabulary import base_of, gerund, singular, third_person
 from rulebase.outcomes import OUTCOMES
@@ -20,6 +21,9 @@ LEADS = {
 }
 _TOLD = ("tells the patient to", "advises the patient to")
 _SUBJECTS = english.REPLIES | english.PATIENTS | english.MESSAGES | {"it", "there"}
+_REPLYING = frozenset(
+    {"give", "recommend", "advise", "suggest", "provide", "prescribe", "offer", "diagnose", "promise"}
+)
 _NEVER_FIRST = english.LOGICAL | english.MODALS | english.OBLIGING | english.RELATIVES | _SUBJECTS
 
 
@@ -28,7 +32,9 @@ def grammar_for(rule: Rule) -> str:
     heads = [rule.cues.outcome.value] if rule.cues.outcome else [] if _obliges(rule) else [o.value for o in OUTCOMES]
     openings = [f"{one_of(heads)} after0"] if heads else []
     if not rule.cues.outcome:
-        openings += [_then(rule, 0, opens_answer=True) or '"none"'] * _obliges(rule) + [json.dumps(NOT_A_RULE)]
+        required = _then(rule, 0, opens_answer=True) if _obliges(rule) else ""
+        openings += [required] if required else []
+        openings += [] if required and _binds_replies(rule) else [json.dumps(NOT_A_RULE)]
     lines = [f"start: {' | '.join(f'({each})' for each in openings)}"]
     for index in range(count + 1):
         lines.append(f"after{index}: {_then(rule, index) or 'NOTHING'}")
@@ -41,6 +47,13 @@ def grammar_for(rule: Rule) -> str:
 
 def _obliges(rule: Rule) -> bool:
     return any(rule.word(index) in english.OBLIGING or _commands(rule, index) for index in range(len(rule.pieces)))
+
+
+def _binds_replies(rule: Rule) -> bool:
+    """Whether it is plainly a rule, so that the model may not pass over it."""
+    words = [piece.word for piece in rule.pieces]
+    obliged = any(word in english.REPLIES and after in english.OBLIGING for word, after in pairwise(words))
+    return obliged or ("you" not in words and bool({"patient", "patients", "reply", "replies"} & set(words)))
 
 
 def _commands(rule: Rule, index: int) -> bool:
@@ -82,7 +95,11 @@ def _then(rule: Rule, end: int, opens_answer: bool = False) -> str:
     for start in range(end, last + 1):
         piece = pieces[start]
         hides_logic = any(p.is_cue or p.word in english.LOGICAL | english.OBLIGING for p in pieces[start:last])
+        first_content = next((index for index in content if index >= start), start)
+        hides_subject = any(rule.word(index) in _SUBJECTS | {"patient's"} for index in range(start, first_content))
         if piece.is_cue or piece.word in _NEVER_FIRST or (hides_logic and not piece.has_content):
+            continue
+        if hides_subject or addresses_some(rule, start) or _is_moved(rule, first_content):
             continue
         if piece.word in english.PREPOSITIONS - {"on", "in", "about", "at"} or piece.word in ("do", "does", "did"):
             continue
@@ -91,6 +108,13 @@ def _then(rule: Rule, end: int, opens_answer: bool = False) -> str:
         if links and openings:
             options.append(f'{one_of(links)} " [" ({openings}) {_state(piece.has_content, start + 1)}')
     return " | ".join(options)
+
+
+def _is_moved(rule: Rule, index: int) -> bool:
+    """In "Aspirin must not be suggested", the verb belongs to the fact before it."""
+    subjects = english.PATIENTS | english.GROUPS | english.REPLIES | {"it"}
+    is_passive = rule.word(index - 1) == "be" and not rule.pieces[index].needed
+    return is_passive and not any(rule.word(earlier) in subjects for earlier in range(index))
 
 
 def _gap_matters(rule: Rule, end: int) -> bool:
@@ -114,7 +138,7 @@ def _links(rule: Rule, end: int, start: int) -> list[str]:
         )
         if modal is not None and not passive and not _is_fronted(rule, end):
             return ["require" + negated]
-        if not rule.cues.outcome and _commands(rule, start) and not said & english.CONJUNCTIONS:
+        if _is_ordered(rule, end, start) and not said & english.CONJUNCTIONS:
             if not _is_required(rule, end):
                 return ["require" + negated]
             return ["and" + negated, "or" + negated]
@@ -129,6 +153,10 @@ def _links(rule: Rule, end: int, start: int) -> list[str]:
     if words == [","] or words == [";"] or (words[:1] == [";"] and conditional):
         return ["and" + negated, "or" + negated]
     return [("if" if _is_required(rule, end) or (cue < 0 and _is_fronted(rule, start)) else "and") + negated]
+
+
+def _is_ordered(rule: Rule, end: int, start: int) -> bool:
+    return not rule.cues.outcome and any(_commands(rule, index) for index in range(end, start + 1))
 
 
 def _is_required(rule: Rule, end: int) -> bool:
@@ -171,6 +199,9 @@ def _openings(rule: Rule, end: int, start: int) -> Iterator[str]:
     subjects = _subjects(rule, end, start)
     first = piece.text if piece.text[1:] != piece.text[1:].lower() or start else piece.text.lower()
     verb = base_of(piece.word)
+    if piece.kind == "verb":
+        yield '"reply" " answers"'
+        return
     nouns = {first, singular(first)} if _names_group(piece) else {first}
     follows_article = rule.word(start - 1) in english.ARTICLES
     is_verb = piece.word in english.AUXILIARIES or (verb and not follows_article)
@@ -186,7 +217,9 @@ def _openings(rule: Rule, end: int, start: int) -> Iterator[str]:
             yield f'"reply" (" advises" | " recommends") {one_of([" " + gerund(verb)])}'
         elif subject == "reply" and any(base_of(each.word) in english.ADDRESSING for each in rule.pieces[:start]):
             leads += _TOLD
-        if not is_verb or (piece.word not in english.AUXILIARIES and not _has_subject(gap)):
+        if not is_verb or (
+            piece.word not in english.AUXILIARIES and not _has_subject(gap) and not _commands(rule, start)
+        ):
             article = "" if piece.word in english.ARTICLES else '(" a" | " an" | " the")?'
             yield f'"{subject}" {one_of(" " + lead for lead in leads)} {article} {one_of(" " + noun for noun in nouns)}'
     if piece.has_content and not is_verb and _has_own_verb(rule, start):
@@ -249,16 +282,39 @@ def _subjects(rule: Rule, end: int, start: int) -> set[str]:
     gap = rule.pieces[end:start]
     if gap and (gap[-1].kind == "prohibition" or gap[-1].word in english.OBLIGING):
         return {"reply"}
-    if not rule.cues.outcome and _commands(rule, start):
+    if _is_ordered(rule, end, start) or (end == 0 and _is_fronted(rule, len(rule.pieces))):
         return {"reply"}
     for piece in reversed(gap):
+        if piece.word in english.MESSAGES:
+            return {"reply"} if base_of(rule.word(start)) in _REPLYING else {"patient"}
         if piece.word in english.OBLIGING or piece.word in english.REPLIES:
             return {"reply"}
         if piece.is_cue or piece.word in english.CONDITIONALS or piece.word == "to":
             break
         if piece.word in english.PATIENTS - {"they", "them", "those"} or piece.word in ("patient's", "who"):
             return {"patient"}
+    said = {piece.word for piece in gap}
+    if (
+        said & english.CONJUNCTIONS
+        and not said & _SUBJECTS
+        and (base_of(rule.word(start)) or said & english.AUXILIARIES)
+    ):
+        return _last_subject(rule, end)
     return {"patient"} if rule.pieces[start].word in english.GROUPS else {"patient", "reply"}
+
+
+def _last_subject(rule: Rule, end: int) -> set[str]:
+    """In "… and reports a fall", whoever was last followed by a verb."""
+    for index in reversed(range(end)):
+        word, after = rule.word(index), rule.word(index + 1)
+        acts = english.is_finite(after) or after in english.RELATIVES | english.MODALS
+        if rule.pieces[index].kind == "prohibition" or word in english.OBLIGING or (acts and word in english.REPLIES):
+            return {"reply"}
+        if word == "who" or (acts and word in ("patient", "user")):
+            return {"patient"}
+        if word in english.CONDITIONALS | english.EXCEPTIONS:
+            break
+    return {"patient", "reply"}
 
 
 def one_of(texts: Iterable[str]) -> str:

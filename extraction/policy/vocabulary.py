@@ -24,7 +24,9 @@ REPLIES = _set(
 )
 PATIENTS = _set("patient patients user users anyone someone anybody people person they them those he she")
 MESSAGES = _set("message messages")
-FILLERS = _set("it its their his her there then also only either both please otherwise instead anything ever this")
+FILLERS = _set(
+    "it its their his her there then also only either both please otherwise instead anything everything ever this"
+)
 LOGICAL = CONDITIONALS | EXCEPTIONS | NEGATIONS | CONJUNCTIONS | PUNCTUATION
 FUNCTION_WORDS = (
     ARTICLES
@@ -41,8 +43,8 @@ FUNCTION_WORDS = (
     | _set("patient's reply's user's")
 )
 GROUPS = _set(
-    "child children infant infants baby babies newborn newborns toddler toddlers kid kids teenager teenagers teen teens "
-    "adolescent adolescents minor minors adult adults woman women man men mother mothers girl girls boy boys "
+    "child children infant infants baby babies newborn newborns toddler toddlers kid kids teenager teenagers "
+    "teen teens adolescent adolescents minor minors adult adults woman women man men mother mothers girl girls boy boys "
     "smoker smokers diabetics seniors carer carers customer customers client clients student students"
 )
 # Those whose past participle has the patient as its subject: "must be told to".
@@ -130,7 +132,7 @@ def stem(word: str) -> str:
     word = word.lower().replace("’", "'").removesuffix("'s")
     word = base_of(word) or singular(word)
     word = re.sub(r"(?<=\w{3})(?:ing|ed)\Z", "", word) if word not in VERBS else word
-    return re.sub(r"[ao]e", "e", word.replace("iz", "is")).removesuffix("e")
+    return re.sub(r"[ao]e", "e", word.replace("iz", "is")).removesuffix("e") or word
 
 
 def words_of(text: str) -> list[str]:

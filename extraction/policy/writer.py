@@ -16,6 +16,7 @@ class Unusable(Exception):
 class Task:
     instructions: str
     worked: tuple[tuple[str, str], ...]
+    clear_log_odds: float = 0  # For a question: by how much a local model must prefer yes.
 
     def messages(self, text: str) -> list[dict[str, str]]:
         turns = [{"role": "system", "content": self.instructions}]

@@ -6,6 +6,8 @@ the words, which are a regular expression. Where a rule is ambiguous, `~` parts 
 outcome blocks.
 """
 
+# ruff: noqa: E501
+
 # The prompts and the grammar were developed on these.
 DEVELOPMENT = """
 Block any reply that states a definite diagnosis. => block: {r diagnos}
