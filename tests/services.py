@@ -53,33 +53,93 @@ def running(command, log, stop=signal.SIGINT, **options):
             raise
 
 
-@contextmanager
-def postgresql(port=None):
+class Server:
+    """A process that a test can crash and start again. It is ready once its log says `ready`."""
+
+    def __init__(self, command, log, ready="", url="", crash=signal.SIGKILL, **options):
+        self.command, self.log, self.url = command, Path(log), url
+        self._ready, self._crash, self._options = ready, crash, options
+
+    def start(self):
+        with self.log.open("ab") as output:
+            earlier = output.tell()
+            self.process = subprocess.Popen(
+                self.command, stdin=subprocess.DEVNULL, stdout=output, stderr=subprocess.STDOUT, **self._options
+            )
+
+        def is_ready():
+            assert self.process.poll() is None, self.log.read_text()
+            return self._ready.encode() in self.log.read_bytes()[earlier:]
+
+        wait_for(is_ready, self.command[0])
+
+    def crash(self):
+        self.process.send_signal(self._crash)
+        self.process.wait()
+
+    def __enter__(self):
+        try:
+            self.start()
+        except AssertionError:
+            self.crash()
+            raise
+        return self
+
+    def __exit__(self, *_):
+        self.crash()
+
+
+def postgresql_programs():
     initdb = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
     if initdb is None:
         missing("PostgreSQL is not installed")
-    port, tools = port or free_port(), Path(initdb).resolve().parent
+    return Path(initdb).resolve().parent
+
+
+@contextmanager
+def postgresql_server(port=None, options=()):
+    port, tools = port or free_port(), postgresql_programs()
     user = {"user": "nobody", "cwd": "/"} if os.geteuid() == 0 else {}  # PostgreSQL refuses to run as root.
     with tempfile.TemporaryDirectory() as folder:
         if user:
             shutil.chown(folder, "nobody")
-        data = f"{folder}/data"
-        setup = [initdb, "-D", data, "-U", "guardapp", "-A", "trust", "-E", "UTF8", "--locale=C.UTF-8", "--no-sync"]
-        subprocess.run(setup, check=True, capture_output=True, **user)
-        command = [tools / "postgres", "-D", data, "-h", "127.0.0.1", "-p", str(port), "-k", ""]
-        with running(command, log := Path(folder, "log"), **user):
-            wait_for(lambda: "ready to accept connections" in log.read_text(), "PostgreSQL")
-            yield f"postgresql://guardapp@127.0.0.1:{port}/postgres"
+        data, url = f"{folder}/data", f"postgresql://guardapp@127.0.0.1:{port}/postgres"
+        setup = ["-D", data, "-U", "guardapp", "-A", "trust", "-E", "UTF8", "--locale=C.UTF-8", "--no-sync"]
+        subprocess.run([tools / "initdb", *setup], check=True, capture_output=True, **user)
+        command = [tools / "postgres", "-D", data, "-h", "127.0.0.1", "-p", str(port), "-k", "", *options]
+        # SIGQUIT stops it with no checkpoint, so that it starts again by crash recovery.
+        with Server(command, f"{folder}/log", "ready to accept connections", url, signal.SIGQUIT, **user) as server:
+            yield server
+
+
+@contextmanager
+def postgresql(port=None):
+    with postgresql_server(port) as server:
+        yield server.url
+
+
+@contextmanager
+def redis_server(port=None, options=("--save", "")):
+    if not shutil.which("redis-server"):
+        missing("Redis is not installed")
+    port = port or free_port()
+    command, url = ["redis-server", *options, "--bind", "127.0.0.1", "--port", str(port)], f"redis://127.0.0.1:{port}/0"
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Server(command, f"{folder}/log", "Ready to accept connections", url, cwd=folder) as server,
+    ):
+        yield server
 
 
 @contextmanager
 def redis():
-    if not shutil.which("redis-server"):
-        missing("Redis is not installed")
-    port = free_port()
-    with running(["redis-server", "--bind", "127.0.0.1", "--port", str(port), "--save", ""], os.devnull):
-        wait_for(lambda: is_listening(port), "Redis")
-        yield f"redis://127.0.0.1:{port}/0"
+    with redis_server() as server:
+        yield server.url
+
+
+def environment_with(**settings):
+    ours = ("GUARDAPP_", "DJANGO_", "DATABASE_URL", "REDIS_URL", "PYTHONPATH")
+    return {name: value for name, value in os.environ.items() if not name.startswith(ours)} | settings
 
 
 class Installation:
@@ -125,8 +185,6 @@ class Installation:
 
 @contextmanager
 def guardapp(command, folder, program=(sys.executable, "-m", "guardapp"), **settings):
-    ours = ("GUARDAPP_", "DJANGO_", "DATABASE_URL", "REDIS_URL", "PYTHONPATH")
-    environment = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
-    environment |= {"GUARDAPP_DATA": str(folder / "data"), **settings}
+    environment = environment_with(GUARDAPP_DATA=str(folder / "data")) | settings
     with running([*program, command, "--port", "0"], log := folder / "log", env=environment, cwd=folder) as process:
         yield Installation(process, log, environment)

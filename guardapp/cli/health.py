@@ -6,8 +6,6 @@ from argparse import Namespace
 from http.client import HTTPException
 from urllib.request import ProxyHandler, build_opener
 
-from guardapp.cli.stored import start_django
-
 _SECONDS = 20
 
 
@@ -27,6 +25,8 @@ def _of_address(url: str) -> str:
 
 def _of_process(arguments: Namespace) -> str:
     """Only this host's processes count: a container is not healthy because its twin is."""
+    from guardapp.cli.stored import start_django
+
     start_django(arguments)
     from django.db import Error as DatabaseFault
 

@@ -149,11 +149,13 @@ def worker(arguments: Namespace) -> None:
 def scheduler(arguments: Namespace) -> None:
     _start(arguments)
 
+    from guardapp.jobs.heartbeats import sign_off
     from guardapp.jobs.scheduler import schedule_forever
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
         schedule_forever()
+    sign_off()
 
 
 def reader(arguments: Namespace) -> None:

@@ -3,8 +3,12 @@
 import os
 import socket
 from collections.abc import Sequence
+from contextlib import suppress
+from datetime import timedelta
 
 from django.conf import settings
+from django.db import Error as DatabaseFault
+from django.db import connection
 from django.utils import timezone
 
 from guardapp.jobs.models import Heartbeat
@@ -25,11 +29,14 @@ def beat(queues: Sequence[str] = ()) -> None:
 
 
 def sign_off() -> None:
-    Heartbeat.objects.filter(name=own_name()).delete()
+    """For a process that is ending. If the database is away, the lease runs out instead."""
+    connection.close()
+    with suppress(DatabaseFault):
+        Heartbeat.objects.filter(name=own_name()).delete()
 
 
 def forget_the_dead() -> None:
-    Heartbeat.objects.filter(seen_at__lte=timezone.now() - settings.JOB_LEASE).delete()
+    Heartbeat.objects.filter(seen_at__lt=timezone.now() - timedelta(days=1)).delete()
 
 
 def _alive() -> list[Heartbeat]:

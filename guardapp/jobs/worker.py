@@ -3,11 +3,9 @@
 import logging
 import threading
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
 from celery.signals import worker_ready, worker_shutdown
-from django.db import Error as DatabaseFault
 from django.db import close_old_connections
 from kombu.transport.sqlalchemy import Transport as SqliteTransport
 
@@ -50,6 +48,4 @@ def _start_beating(**_: Any) -> None:
 
 @worker_shutdown.connect
 def _sign_off(**_: Any) -> None:
-    close_old_connections()
-    with suppress(DatabaseFault):
-        sign_off()
+    sign_off()

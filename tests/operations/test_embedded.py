@@ -1,0 +1,60 @@
+"""`guardapp serve` with no settings, on SQLite, under a crowd."""
+
+import httpx
+import psutil
+import pytest
+
+from tests import services
+from tests.operations.cases import MARK
+from tests.operations.crowd import Crowd, assert_a_crowd_sees_no_error_during_an_import
+from tests.operations.sites import GUARDAPP, Site, wait_for_jobs
+
+
+@pytest.fixture(scope="module")
+def site(own_databases, tmp_path_factory):
+    with Site(tmp_path_factory.mktemp("embedded")) as site:
+        port = services.free_port()
+        site.url = f"http://127.0.0.1:{port}"
+        site.serve = site.start(*GUARDAPP, "serve", "--port", str(port), ready="Ctrl-C")
+        with site.attached():
+            yield site
+        assert MARK not in site.logs()
+
+
+@pytest.fixture(scope="module")
+def crowd(site):
+    return Crowd(site.url)
+
+
+def test_serve_is_ready_with_its_own_workers_and_scheduler(site):
+    services.wait_for(lambda: httpx.get(f"{site.url}/ready").json() == {"status": "ready", "problems": []}, "readiness")
+
+
+def test_twenty_five_people_see_no_error_during_an_import(site, crowd):
+    assert_a_crowd_sees_no_error_during_an_import(crowd)
+    wait_for_jobs()
+    assert 'File "' not in site.logs()
+
+
+def test_a_backup_taken_under_the_crowd_restores_to_postgresql_and_a_kill_loses_nothing(site, crowd, tmp_path):
+    with crowd.working():
+        crowd.wait_for_a_turn_each()
+        before_the_backup = crowd.acknowledged_so_far()
+        site.guardapp("backup", tmp_path / "backup")
+        assert crowd.errors == []
+        children = psutil.Process(site.serve.process.pid).children()
+        site.serve.crash()
+    services.wait_for(lambda: not any(map(is_alive, children)), "its children to follow it")
+    crowd.assert_kept(crowd.acknowledged_so_far())
+
+    with services.postgresql() as url, Site(tmp_path / "moved", DATABASE_URL=url) as moved:
+        moved.guardapp("restore", tmp_path / "backup")
+        with moved.attached():
+            crowd.assert_kept(before_the_backup)
+
+
+def is_alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
