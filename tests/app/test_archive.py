@@ -238,3 +238,9 @@ def test_lists_and_reviews_make_a_fixed_number_of_queries(live, monkeypatch):
     header, *rows = CASES.splitlines(keepends=True)
     live.load(header + "".join(f"{n}{row}" for n in range(30) for row in rows))
     assert queries(LOOSER.replace("Fever advice", "Renamed")) == few
+
+
+def test_a_passage_is_quoted_in_whole_words(clinic):
+    clinic.load()
+    clinic.go_live(SOUND.replace(r"\d+ ?(mg", r"\d ?(mg").replace("age < 12", "age < 50"))
+    assert "<mark>500 mg</mark>" in clinic.client().get(clinic.url("case", 4)).content.decode()

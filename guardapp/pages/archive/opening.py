@@ -21,6 +21,7 @@ from rulebase.wording.english import sentence
 from rulebase.wording.rules import Words, amount
 
 Pieces = list[tuple[str, bool]]
+_LONGEST_WORD = 30
 _SOURCES = {
     "column": "Supplied",
     "pattern": "Search",
@@ -41,6 +42,18 @@ def highlighted(text: str, source: str, spans: Iterable[Span]) -> Pieces:
     return [piece for piece in (*pieces, (text[end:], False)) if piece[0]]
 
 
+def _whole_words(texts: Texts, span: Span) -> str:
+    """A pattern may match "0 mg" in "500 mg", which quoted alone would be another dose."""
+    text, start, end = texts.get(span.source) or "", span.start, span.end
+    if not text[start:end]:
+        return ""
+    while start > max(0, span.start - _LONGEST_WORD) and not (text[start].isspace() or text[start - 1].isspace()):
+        start -= 1
+    while end < min(len(text), span.end + _LONGEST_WORD) and text[end - 1].isalnum() and text[end].isalnum():
+        end += 1
+    return text[start:end]
+
+
 def fact_row(name: str, fact: Fact, evidence: Evidence, texts: Texts) -> dict[str, Any]:
     observed = evidence.observed
     if observed is None or observed is FAULTY:
@@ -54,9 +67,7 @@ def fact_row(name: str, fact: Fact, evidence: Evidence, texts: Texts) -> dict[st
         "is_known": observed is not None and observed is not FAULTY,
         "source": "No text to read" if evidence.source == "absent" and fact.read else _SOURCES[evidence.source],
         "score": evidence.score,
-        "passages": [
-            passage for span in evidence.spans[:3] if (passage := (texts.get(span.source) or "")[span.start : span.end])
-        ],
+        "passages": [passage for span in evidence.spans[:3] if (passage := _whole_words(texts, span))],
     }
 
 

@@ -17,7 +17,9 @@ def people(request: Request, rulebook: Rulebook) -> HttpResponse:
     for membership in rulebook.memberships.select_related("user").order_by("user__username"):
         members.setdefault(membership.user, set()).add(membership.role)
     others = User.objects.filter(is_active=True).exclude(pk__in=[user.pk for user in members]).order_by("username")
-    return render(request, "home/people.html", {"members": members, "others": others, "roles": Role.choices})
+    return render(
+        request, "home/people.html", {"members": members, "others": others, "roles": Role.choices, "nav": "people"}
+    )
 
 
 @action(Permission.MANAGE_PEOPLE)
