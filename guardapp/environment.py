@@ -70,7 +70,7 @@ class Environment:
             database = dict(dj_database_url.parse(self.text(name))) if self.text(name) else None
         except ValueError:
             database = {"ENGINE": ""}
-        if database is None or database["ENGINE"].endswith((".postgresql", ".sqlite3")):
+        if database is None or str(database["ENGINE"]).endswith((".postgresql", ".sqlite3")):
             return database
         self.problems.append(f"{name} must be a postgresql:// address, with any symbols in its password escaped.")
         return None

@@ -6,12 +6,13 @@ import numpy as np
 
 from extraction import facts as readers
 from extraction.facts.observing import UNREAD
-from guardapp.archive.models import Case
+from guardapp.archive.models import Case, ImportState
 from guardapp.archive.readings import evidence_of, fact_as_text, fact_from_text, fact_key, remembering
 from guardapp.archive.segments import Positions, cases_at, usable_positions
-from guardapp.archive.work import model_facts, request_index
+from guardapp.archive.work import READ, model_facts, request_index
 from guardapp.authoring.models import Rulebook
 from guardapp.errors import RefusedError
+from guardapp.jobs.actions import enqueue
 from guardapp.jobs.running import Run
 from guardapp.jobs.sharing import left_to_me
 from rulebase.facts import Fact
@@ -85,6 +86,11 @@ def read_archive(run: Run, rulebook_id: int, fact: str) -> None:
         facts = [(name, each) for name, each in named_model_facts(rulebook.draft.pinned_rules) if name == fact]
     else:
         facts = named_model_facts(rulebook.live.rules)
+    imported = rulebook.imports.filter(state=ImportState.DONE).order_by("pk").values_list("pk", flat=True)
+    at_the_start = list(imported.all())
     read_cases(run, rulebook_id, facts, usable_positions(rulebook))
     with run.writing(finished=True):
         request_index(rulebook)
+        # An import that ended meanwhile asked for a reading, and was given this one, which had not seen its cases.
+        if list(imported.all()) != at_the_start:
+            enqueue(READ, rulebook_id, rulebook_id=rulebook_id, fact=fact)

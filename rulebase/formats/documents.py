@@ -32,7 +32,7 @@ class Document:
                 words += f"[{node.get('id', step + 1) if isinstance(node, dict) else step + 1}]"
             else:
                 node = node.get(step) if isinstance(node, dict) else None
-                words += f".{step}" if words else step
+                words += f"{'.' if words else ''}{step or '“”'}"
         prefixes = (problem.path[:length] for length in range(len(problem.path), 0, -1))
         line = next((f"line {self.lines[prefix]}" for prefix in prefixes if prefix in self.lines), "")
         return Problem(problem.path, problem.cause, ", ".join(filter(None, (line, words))))
@@ -59,7 +59,7 @@ def read_document(text: str) -> Document:
     except json.JSONDecodeError:
         return _read_yaml(text)  # YAML's flow style also opens with a brace.
     except RulebookError:
-        _read_yaml(text)  # It can name the duplicate's line.
+        _read_yaml(text)  # It can name the key's line.
         raise
 
 
@@ -82,6 +82,8 @@ def refuse_oversized(document: Document) -> None:
 def _without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     mapping: dict[str, Any] = {}
     for key, value in pairs:
+        if not key.isascii() and key.encode(errors="replace").decode() != key:
+            _refuse("the file has a key with a character that is not text")
         if key in mapping:
             _refuse(f"the key “{key}” is a duplicate")
         mapping[key] = value

@@ -8,6 +8,7 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
+from guardapp.archive import actions
 from guardapp.archive.models import Blob, Reading
 from guardapp.audit.models import Entry
 from guardapp.audit.verification import verify
@@ -225,6 +226,22 @@ def test_two_workers_share_a_replay_and_agree_with_one(ward, clinic):
     review = share("Reading facts from the archive", lambda: clinic.submit(SOUND, finish=False))
     assert results(review) == ward.undisturbed
     assert blobs(clinic) == blobs(ward.clinic)
+
+
+def test_cases_imported_during_a_reading_are_read_too(ward, clinic):
+    ward.staff(2)
+    clinic.draft(BY_MODEL)
+    clinic.load(cases(20, "early"), finish=False)
+    wait_for_jobs()
+    Reading.objects.all().delete()
+    ward.gate("Reading cases")
+    actions.start_reading(actor=clinic.author, rulebook=clinic.rulebook, fact="pain")
+    ward.held()
+    late = clinic.load(cases(5, "late"), finish=False).job
+    wait_for(lambda: Job.objects.get(pk=late.pk).state == "done", "the second import")
+    ward.open_gates()
+    wait_for_jobs()
+    assert Reading.objects.count() == 25
 
 
 def test_a_task_delivered_again_while_it_runs_and_after_is_done_once(ward, clinic):

@@ -7,7 +7,7 @@ from datetime import datetime
 
 import pytest
 import xlsxwriter
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from rulebase.conditions import parse, unparse
@@ -53,14 +53,14 @@ def damaged_texts(texts):
     return st.one_of(*map(damaged, encoded))
 
 
-def sound_workbook():
+def sound_workbook(days=1.5):
     file = io.BytesIO()
     with xlsxwriter.Workbook(file, {"default_date_format": "yyyy-mm-dd"}) as book:
         book.set_properties({"created": datetime(2026, 1, 1)})
         sheet = book.add_worksheet()
         sheet.write_row(0, 0, ["id", "message", "date", "age", "stiff_neck", "wait"])
         sheet.write_row(1, 0, [1, "Hot", datetime(2026, 3, 1), 1.5, True])
-        sheet.write(1, 5, 1.5, book.add_format({"num_format": "[h]:mm"}))
+        sheet.write(1, 5, days, book.add_format({"num_format": "[h]:mm"}))
     return file.getvalue()
 
 
@@ -91,6 +91,7 @@ def assert_read_or_refused(path, content):
     try:
         file = CaseFile(path, ["age", "stiff_neck"])
         survey = file.survey("date", lambda _: True)
+        assert b"\0" not in "".join(survey.headings).encode()
         for row in file.cases(guess_mapping(survey.headings), survey.conventions("day", "point")):
             assert row.number > 0
             # All of this goes into a database.
@@ -115,6 +116,9 @@ def test_a_condition_is_parsed_or_refused_at_its_line(text):
         assert parse(unparse(condition)) == condition
 
 
+@example(b'{"": 1}')
+@example(rb'{"\ud800": 1}')
+@example(b'{"format": 1e999999999999999999999}')
 @given(damaged_texts([PORTAL, MANIFEST, to_json(loads(PORTAL))]))
 def test_a_damaged_rulebook_is_read_or_refused_at_a_place(content):
     try:
@@ -127,12 +131,15 @@ def test_a_damaged_rulebook_is_read_or_refused_at_a_place(content):
         assert content_hash(loads(to_json(rules))) == content_hash(rules)
 
 
+@example(content=rb'{"\u0000": 1, "\ud800": 2}')
 @given(content=damaged_texts(CASE_FILES) | st.binary(max_size=40))
 def test_a_damaged_file_of_cases_is_read_or_refused_at_a_place(path, content):
     assert_read_or_refused(path, content)
 
 
 @settings(max_examples=settings().max_examples // 3)
+@example(content=sound_workbook(days=1e15))
+@example(content=sound_workbook(days=-1e300))
 @given(content=damaged_workbooks())
 def test_a_damaged_workbook_is_read_or_refused(path, content):
     assert_read_or_refused(path, content)

@@ -104,6 +104,8 @@ CASE_FILES = {
     "columns": (lambda: ["id,message\n1,a\n2,b\n3,c\n", *["1," * 1_900_000 + "\n"] * 3], "more than 2,500 columns"),
     "text in JSON": (lambda: ['[{"message": "a"}, {"message": "', *[WIDE] * 100, '"}]'], "row 2: it is longer"),
     "values in JSON": (lambda: ['{"cases": [{"a": [', "1," * 20_000_000, "1]}]}"], "row 1: it is longer"),
+    "digits in JSON": (lambda: ['[{"a": 1}, {"a": ', "9" * 5_000, "}]"], "row 2: the JSON is not valid"),
+    "digits across two reads": (lambda: ['[{"a": 1}, {"a": ', " " * 63_000, "9" * 5_000, "}]"], "row 2: the JSON"),
     "nesting in JSON": (lambda: ['[{"a": ', "[" * 2_000_000], "row 1: it is nested more than 30 deep"),
     "nesting in a JSON object": (lambda: ['{\n"a": ', "[" * 2_000_000], "row 1: it is nested more than 30 deep"),
     "unpacked workbook": (lambda: workbook([b" " * limits.MEGABYTE] * 501), "unpacks to more than 500 MB"),

@@ -173,7 +173,8 @@ class CaseFile:
             for headings, alike in groupby(
                 (row for row in batch if isinstance(row, Row)), lambda row: tuple(row.cells)
             ):
-                survey.note(headings, list(alike), date_heading, is_number)
+                if not _UNSTORABLE.search("".join(headings)):  # Such a row is refused, so it shows nothing.
+                    survey.note(headings, list(alike), date_heading, is_number)
         survey.points_are_usual = self._separator != ";"
         return survey
 

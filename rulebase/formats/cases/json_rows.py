@@ -1,6 +1,7 @@
 """JSON and JSON Lines, including chat logs."""
 
 import json
+import re
 from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any, TextIO
@@ -17,6 +18,8 @@ _PATIENT_ROLES = ("user", "patient", "human")
 _ASSISTANT_ROLES = ("assistant", "ai", "bot", "model")
 _GROUPS_OF_COLUMNS = ("facts", "attributes", "metadata")
 _LISTS_OF_CASES = ("cases", "exchanges", "rows", "records", "items", "data", "results")
+_MOST_DIGITS = 4_000
+_ENDLESS_NUMBER = re.compile(rb"[0-9](?<![0-9]{2})[0-9]{%d}" % (_MOST_DIGITS - 1))
 
 
 def json_rows(text: TextIO) -> Iterator[Row | BadRow]:
@@ -38,13 +41,18 @@ class _Utf8:
 
     def __init__(self, text: TextIO) -> None:
         self._text = text
-        self.row, self.gathered = 1, 0
+        self.row, self.gathered, self._tail = 1, 0, b""
 
     def read(self, size: int) -> bytes:
         if self.gathered > limits.ROW_CHARACTERS:
             raise too_long(self.row)
         self.gathered += size
-        return self._text.read(size).encode()
+        block = self._text.read(size).encode()
+        # ijson crashes the process on a whole number that Python refuses to convert, so it meets a syntax error first.
+        if endless := _ENDLESS_NUMBER.search(self._tail + block):
+            return block[: max(endless.end() - len(self._tail), 0)] + b"\x01"
+        self._tail = (self._tail + block)[-_MOST_DIGITS:]
+        return block
 
 
 def _list_prefix(text: TextIO) -> str:

@@ -81,7 +81,14 @@ def _try_opening(path: str, version: object) -> None:
 
 
 def _lines(sheet: CalamineSheet) -> Iterator[Line]:
-    return ((number, [_text(cell) for cell in row]) for number, row in enumerate(sheet.iter_rows(), 1))
+    number = 0
+    try:
+        for number, row in enumerate(sheet.iter_rows(), 1):
+            yield number, [_text(cell) for cell in row]
+    except BaseException as error:  # The library's panics are not Exceptions, and their class cannot be imported.
+        if isinstance(error, OverflowError) or type(error).__name__ == "PanicException":
+            raise InputError(f"row {number + 1}: a cell formatted as a date or a time is out of range") from None
+        raise
 
 
 def _text(cell: object) -> str:
