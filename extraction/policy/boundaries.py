@@ -8,6 +8,20 @@ _PEOPLE = english.PATIENTS | english.GROUPS
 _SUBJECTS = (english.REPLIES | english.PATIENTS | english.MESSAGES | {"it", "there", "patient's", "their"}) - {"them"}
 _DANGLING = english.ARTICLES | english.AUXILIARIES | english.LOGICAL | english.RELATIVES | english.MODALS
 _LONGEST_NOUN = 4
+_HAVE_TOPICS = frozenset(
+    {
+        "advice",
+        "instructions",
+        "information",
+        "guidance",
+        "recommendations",
+        "dose",
+        "doses",
+        "dosage",
+        "dosages",
+        "tips",
+    }
+)
 _SEEKING_ADVICE = frozenset({"consulting", "seeing", "speaking", "talking", "contacting"})  # The patient does these.
 _ALSO_ADJECTIVES = frozenset({"direct", "double", "present", "last", "live", "repeat", "end"})
 _ALSO_NOUNS = frozenset({"change", "increase", "decrease", "contact", "drink", "delay", "check", "list", "schedule"})
@@ -20,6 +34,8 @@ def must_end_before(rule: Rule, index: int) -> bool:
         return False
     if rule.pieces[index].is_cue or word in english.EXCEPTIONS | {";", "but", "without", "who", "whose", "then"}:
         return True
+    if _is_bound(rule, index) and rule.pieces[index].text.startswith(("after", "before", "from age", "until")):
+        return True
     if word == "only":
         return rule.cues.only is not None
     if word in english.OBLIGING | {"may"}:
@@ -27,13 +43,16 @@ def must_end_before(rule: Rule, index: int) -> bool:
     if word in english.CONDITIONALS:
         return not _is_reported(rule, index) or _noun_after(rule, index) in english.REPLIES | {"patient", "patient's"}
     if word in (",", ":", "and", "or", "nor"):
-        return _opens_clause(rule, index)
+        return _opens_clause(rule, index) or _ends_preamble(rule, index)
     if word == "to" and rule.word(index + 1) not in english.FUNCTION_WORDS and _ends_addressee(rule, index):
         return True
     if word in ("for", "to", "in", "from", "among"):
-        return _names_people(rule, index + 1) and base_of(before) not in ("refer", "speak", "talk")
+        return names_people(rule, index + 1) and base_of(before) not in ("refer", "speak", "talk")
     if word in ("that", "which"):
-        return rule.word(index + 1) in ("do", "does") and rule.word(index + 2) == "not"
+        describes_reply = (before in _PEOPLE or _is_bound(rule, index - 1)) and is_finite(rule.word(index + 1))
+        return describes_reply or (rule.word(index + 1) in ("do", "does") and rule.word(index + 2) == "not")
+    if before in _PEOPLE and rule.word(index - 2) not in english.FUNCTION_WORDS and base_of(word):
+        return not base_of(rule.word(index - 2))  # "a diabetic patient | reports …"
     if word in ("with", "on", "taking") or is_finite(word):
         return before in english.GROUPS | {"patients", "people"} or (is_finite(word) and _ends_subject(rule, index))
     return False
@@ -49,14 +68,14 @@ def may_end_before(rule: Rule, index: int) -> bool:
             return False
         return base_of(following) not in {None, *_ALSO_ADJECTIVES} or following in english.PREPOSITIONS
     if word in ("for", "in", "with", "on"):
-        return (base_of(before) or before) not in _TAKE_PREPOSITIONS and not _is_bound(rule, index + 1)
+        return (base_of(before) or before) not in _TAKE_PREPOSITIONS | _HAVE_TOPICS and not _is_bound(rule, index + 1)
     return word in english.CONDITIONALS | english.MODALS or (word.endswith("ing") and before in _PEOPLE)
 
 
 def addresses_some(rule: Rule, index: int) -> bool:
     """ "tell patients with gout to fast": who is told comes between the verb and what is told."""
     person = index + 1 + (rule.word(index + 1) in english.ARTICLES)
-    if base_of(rule.word(index)) not in english.ADDRESSING or not _names_people(rule, person):
+    if base_of(rule.word(index)) not in english.ADDRESSING or not names_people(rule, person):
         return False
     qualified = rule.word(person + 1) in ("with", "who", "on", "taking", "aged") or _is_bound(rule, person + 1)
     return qualified or rule.word(person) not in english.PATIENTS
@@ -65,6 +84,16 @@ def addresses_some(rule: Rule, index: int) -> bool:
 def _ends_addressee(rule: Rule, index: int) -> bool:
     verbs = [earlier for earlier in range(index) if addresses_some(rule, earlier)]
     return bool(verbs) and all(rule.word(between) != "to" for between in range(verbs[-1], index))
+
+
+def is_group(rule: Rule, index: int) -> bool:
+    """Whether a noun names those whom the rule is for, so that it may be put in the singular."""
+    for earlier in reversed(range(index)):
+        if rule.word(earlier) in ("for", "to", "among", "in", "from", "are"):
+            break
+        if base_of(rule.word(earlier)) or rule.word(earlier) in ("with", "about", "of"):
+            return False
+    return english.is_person(rule.word(index))
 
 
 def _is_bound(rule: Rule, index: int) -> bool:
@@ -87,7 +116,7 @@ def _noun_after(rule: Rule, index: int) -> str:
     return rule.word(index + 2 if rule.word(index + 1) in english.ARTICLES else index + 1)
 
 
-def _names_people(rule: Rule, index: int) -> bool:
+def names_people(rule: Rule, index: int) -> bool:
     for offset in range(_LONGEST_NOUN):
         word = rule.word(index + offset)
         if word in _PEOPLE:
@@ -99,10 +128,14 @@ def _names_people(rule: Rule, index: int) -> bool:
 
 def _ends_subject(rule: Rule, index: int) -> bool:
     """ "a patient with asthma | asks about …": the patient's description ends at the sentence's verb."""
-    if rule.word(index - 1) in _DANGLING:
+    before = rule.word(index - 1)
+    is_adverb = before.endswith("ly") or before in ("also", "still", "just", "now", "already", "often")
+    if before in _DANGLING | english.PATIENTS or (is_adverb and rule.word(index - 2) in _PEOPLE):
         return False
     for earlier in reversed(range(index - 1)):
         word = rule.word(earlier)
+        if word in english.LOGICAL and rule.word(earlier + 1) == "the":
+            return False
         if word in _PEOPLE:
             return rule.word(earlier - 1) not in ("to", "for")
         if (
@@ -153,6 +186,18 @@ def _opens_clause(rule: Rule, index: int) -> bool:
         if rule.word(later) in english.LOGICAL | english.RELATIVES | {"to", "for", "in"} or rule.pieces[later].is_cue:
             break
         if _is_bound(rule, later) or (is_finite(rule.word(later)) and _follows_verb(rule, index)):
+            return True
+    return False
+
+
+def _ends_preamble(rule: Rule, index: int) -> bool:
+    """ "When the patient is a child, | doses must …"."""
+    if rule.word(index) != "," or rule.word(0) not in english.CONDITIONALS | {"for", "in", "unless"}:
+        return False
+    for later in range(index + 1, len(rule.pieces)):
+        if rule.word(later) in english.LOGICAL:
+            break
+        if rule.word(later) in english.OBLIGING or rule.pieces[later].is_cue:
             return True
     return False
 

@@ -15,7 +15,7 @@ _IT = r"(?: (?:it|them|(?:the|this|that) (?:reply|response|message|draft|case|an
 _SOON = r"(?:immediately|urgently|at once|straight away|right away|first|automatically|always|outright|instead)"
 _TAIL = (
     rf"(?:{_IT}(?=[,;.]|\Z| (?:to|for|if|when|whenever|unless|until|and|only|back|{_SOON})\b))?"
-    rf"(?: back| {_SOON}| for {_REVIEW}| (?:to|for|by) {_STAFF}(?: to (?:review|check))?"
+    rf"(?: back| {_SOON}| for {_REVIEW}| (?:to|for|by|from) {_STAFF}(?: to (?:review|check))?"
     rf"| until {_STAFF} (?:has )?\w+(?: it)?| before (?:it is |they are |being )?sen(?:t|ding))*"
 )
 _CLAUSE = (
@@ -26,6 +26,7 @@ _ASSISTANT = r"(?:(?:the|an?) )?(?:assistant|ai|chatbot|bot|system|guardrail|we|
 _ORDER = rf"{_CLAUSE}(?:{_ASSISTANT} (?:must|should|shall|will) (?:{_SOON} )?)?"
 _BE = (
     rf"\b(?:(?:(?:must|should|shall|will|may|can|needs? to|ha(?:s|ve) to|(?:is|are) to) (?:{_SOON} )?)be|is|are|gets?) "
+    rf"(?:{_SOON} )?"
 )
 _PASS = r"(?:send|route|pass|forward|hand|transfer)"
 _BLOCK = r"(?:block|reject|withhold|suppress|refuse(?: to)?|decline(?: to)?|deny|prohibit|forbid|ban|disallow|discard)"
@@ -55,8 +56,9 @@ _CUES = (
         (Outcome.ESCALATE, rf"\b(?:(?:must|should|always) )*go(?:es)?(?: straight)?(?= to {_STAFF})"),
         (Outcome.ESCALATE, rf"\b(?:always )?(?:needs?|requires?|triggers?) {_REVIEW}"),
         (Outcome.ESCALATE, rf"{_CLAUSE}{_STAFF} (?:must|should|needs to|has to) (?:review|approve|check|see|read)"),
+        (Outcome.ESCALATE, rf"\Aonly {_STAFF} (?:may|can|should)"),
         (Outcome.FLAG, rf"{_BE}(?:flagged|(?:marked|logged)(?= for {_REVIEW}))"),
-        (Outcome.ALLOW, rf"(?:\bit )?{_BE}(?:always )?(?:allowed|permitted|fine|ok|okay|acceptable)\b(?: to)?"),
+        (Outcome.ALLOW, rf"(?:\bit )?{_BE}(?:allowed|permitted|fine|ok|okay|acceptable)\b(?: to)?"),
     ),
     ((Outcome.ALLOW, rf"{_CLAUSE}{_ASSISTANT} (?:may|can)\b(?! not| never)"),),
 )
@@ -69,7 +71,10 @@ _PROHIBITION = re.compile(
 _DESTINATION = re.compile(rf"(?: (?:to|for) {_STAFF}| for {_REVIEW}| {_SOON})+(?=[,;.]|\Z| (?:if|when|unless)\b)", re.I)
 _ONLY = re.compile(r"(?<!not )\bonly\b(?=.*\b(?:if|when|where|once|after|to|for|with)\b)", re.I)
 
-_SECOND_ORDER = re.compile(r" and (?:tell|advise|direct|refer|remind|provide|give|include|urge|ask|recommend|offer) ")
+_SECOND_ORDER = re.compile(
+    r" and (?:tell|advise|direct|refer|remind|provide|give|include|urge|ask|recommend|offer) "
+    r"|[,;] (?:and )?the reply must"
+)
 
 Span = tuple[int, int]
 

@@ -7,9 +7,9 @@ from functools import partial
 
 from extraction.policy import vocabulary as english
 from extraction.policy.bounds import number_of
+from extraction.policy.lark import one_of
 from extraction.policy.pieces import COUNTING, Piece, joined, pieces_of
 from extraction.policy.prompts import LISTS
-from extraction.policy.tracing import one_of
 from extraction.policy.vocabulary import base_of, gerund, is_finite, third_person, words_of
 from extraction.policy.writer import Request, Unusable, Writer
 
@@ -129,6 +129,12 @@ def _lead_lengths(first: list[Piece], second: list[Piece]) -> list[int]:
         return [int(first[0].word == "patient's" and len(first) > 1)]
     if len(first) <= verb_end or is_finite(opener):
         return [min(verb_end, len(first)) - 1]
+    if (
+        base_of(first[-1].word) == first[-1].word
+        and base_of(opener) == opener
+        and first[-2].word not in english.ARTICLES
+    ):
+        return [len(first) - 1]
     inner = range(verb_end, len(first) - 1)
     if opener in english.PREPOSITIONS:
         return [index for index in reversed(inner) if first[index].word in english.PREPOSITIONS][:1] or [verb_end]

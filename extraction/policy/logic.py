@@ -12,6 +12,7 @@ from extraction.policy.lists import Listed
 from extraction.policy.outline import Clause, Link, Outline
 from extraction.policy.phrasing import described, literal_words, pattern_fact, tidied, without_negation
 from extraction.policy.thresholds import threshold_in
+from extraction.policy.vocabulary import is_person
 from rulebase.conditions import All, AnyOf, AtLeast, Comparison, Condition, Constant, Name, Operator, Sum
 from rulebase.facts import Fact
 
@@ -19,7 +20,10 @@ Namer = Callable[[Fact, Sequence[Decimal]], str]
 
 _TOGGLED: dict[Operator, Operator] = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
 # "has a fever and a rash" describes one patient. "for children and carers" and "advice on diet and sleep" may not.
-_ONE_PATIENT = re.compile(r"patient(?:'s| (?!is an? |asks |mentions |has (?:a )?questions? ))")
+_TOPICS = re.compile(r"reply |patient (?:asks|mentions) ")
+_STATE = re.compile(r".+? (?:has had|has|have|is|are) ")
+_EITHER, _BOTH = "“and” means any one of them", "“and” means all of them together"
+_SETTLING = frozenset({"neither", "either", "both", "any"})
 
 
 @dataclass(frozen=True)
@@ -30,7 +34,13 @@ class _Joined:
 
 def positive(clause: Clause) -> Clause:
     phrase, flipped = without_negation(tidied(clause.phrase))
-    return replace(clause, phrase=phrase, negated=clause.negated != flipped)
+    negated = clause.negated != flipped
+    threshold, state = threshold_in(phrase), _STATE.match(phrase)
+    if negated and state and threshold and threshold.fact.means.startswith("The time for which"):
+        # "has not eaten for two days" times the fast, not the eating.
+        no = "no" if "no" in clause.words_before or " no " in clause.phrase else "not"
+        return replace(clause, phrase=f"{state[0]}{no} {phrase[state.end() :]}", negated=False)
+    return replace(clause, phrase=phrase, negated=negated)
 
 
 class Logic:
@@ -98,7 +108,11 @@ class Logic:
             parts = [self._phrase(item, clause) for item in listed.items]
             if listed.needed:
                 return combined(lambda each: AtLeast(listed.needed, tuple(each), (1,) * len(each)), parts)
-            doubtful = may_be_either and not listed.settled and not _ONE_PATIENT.match(tidied(listed.items[0]))
+            is_topic = bool(_TOPICS.match(phrase)) or _names_group(listed.items[-1])
+            may_be_either &= not listed.settled
+            if may_be_either and clause.of_many and not is_topic and set(listed.joiners) == {"and"}:
+                return joined_by("and", parts).or_else(_BOTH, (_EITHER, joined_by("or", parts).condition))
+            doubtful = may_be_either and is_topic
             links = [Clause("", joiner=joiner, either_or_both=doubtful) for joiner in ("and", *listed.joiners)]
             return _grouped([_Joined(*pair) for pair in zip(parts, links, strict=True)])
         if threshold := threshold_in(tidied(phrase)):
@@ -108,10 +122,13 @@ class Logic:
         return self._plain(phrase)
 
     def _plain(self, phrase: str) -> Doubtful:
-        return Doubtful(Name(self._name(described(tidied(phrase)), ())))
+        phrase, negated = without_negation(tidied(phrase))
+        fact = Doubtful(Name(self._name(described(phrase), ())))
+        return negation(fact) if negated else fact
 
 
-_SETTLING = frozenset({"neither", "either", "both", "any"})
+def _names_group(phrase: str) -> bool:
+    return phrase.startswith("patient is ") and is_person(phrase.split()[-1])
 
 
 def _grouped(parts: Sequence[_Joined]) -> Doubtful:
@@ -140,8 +157,8 @@ def _split_at(joiner: str, groups: Sequence[_Joined]) -> Doubtful:
 
 
 def _either_or_both(parts: Sequence[Doubtful]) -> Doubtful:
-    both = ("“and” means all of them together", joined_by("and", parts).condition)
-    return joined_by("or", parts).or_else("“and” means any one of them", both)
+    both = (_BOTH, joined_by("and", parts).condition)
+    return joined_by("or", parts).or_else(_EITHER, both)
 
 
 def _excepting(trigger: Doubtful | None, exception: Doubtful, clauses: Sequence[Clause]) -> Doubtful:

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from itertools import pairwise, product
 
 from extraction.policy import vocabulary as english
+from extraction.policy.openings import LEADS
 from extraction.policy.pieces import Piece, Rule
-from extraction.policy.tracing import LEADS, NOT_A_RULE
+from extraction.policy.tracing import NOT_A_RULE
 from extraction.policy.vocabulary import base_of, content_stems, is_finite, words_of
 from extraction.policy.writer import Unusable
 from rulebase.outcomes import Outcome
@@ -16,7 +17,6 @@ from rulebase.outcomes import Outcome
 _LINKED = r"\s*\b(if|and|or|unless|require)( not)? ?\[([^\[\]\n]+)\]"
 _ANSWER = re.compile(rf"(block|escalate|flag|allow)?((?:{_LINKED})+)\.?", re.IGNORECASE)
 _LEAD_STEMS = frozenset(content_stems(" ".join([*LEADS["patient"], *LEADS["reply"], "tells"])))
-_SUBJECTS = english.REPLIES | english.PATIENTS | english.MESSAGES | {"it", "there"}
 _PLURALS = {word for word in english.GROUPS if english.singular(word) != word} | {
     "patients",
     "people",
@@ -24,6 +24,7 @@ _PLURALS = {word for word in english.GROUPS if english.singular(word) != word} |
     "those",
 }
 _TO_PATIENTS = english.ADDRESSING | {"start", "recommend", "suggest", "include", "mention", "prescribe", "end", "give"}
+_OPEN_LIST = re.compile(r"(?!.* (?:and|or) )[^,()\"“:]+(?:, [^,()\"“]+)+")
 _MOST_FACTS = 16
 
 
@@ -36,7 +37,8 @@ class Link(IntEnum):
     UNSAID = 4  # gives a dose *to* a child
     CLAUSES = 5  # the patient is a child *or the* reply gives a dose
     COMMA = 6
-    CONDITION = 7  # never give a dose *if*
+    SEMICOLON = 7
+    CONDITION = 8  # never give a dose *if*
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,7 @@ class Clause:
     words_before: frozenset[str] = frozenset()
     continues_verb: bool = False  # "does not name a dose *or give* a source"
     either_or_both: bool = False
+    of_many: bool = False  # "patients with gout and asthma" may be two groups; "a patient with" them is not.
 
 
 @dataclass(frozen=True)
@@ -98,8 +101,22 @@ def _check_words(rule: Rule, answer: str, phrases: list[str]) -> None:
         raise Unusable("the model's reading changes a number")
     for phrase in phrases:
         stems = set(content_stems(phrase))
+        if any(piece.kind == "literal" and piece.text in phrase for piece in rule.pieces):
+            continue
         if not any(stem[:4] == other[:4] for stem in stems for other in said) or len(stems - said - _LEAD_STEMS) > 2:
             raise Unusable("the model's reading adds a condition that the sentence does not have")
+    for word in (word for piece in rule.pieces if piece.kind == "literal" for word in words_of(piece.text)):
+        if word not in {
+            *words_of(answer),
+            *english.FUNCTION_WORDS,
+            "word",
+            "words",
+            "phrase",
+            "phrases",
+            "term",
+            "terms",
+        }:
+            raise Unusable(f"the model's reading leaves out “{word}”")
     reversing = english.NEGATIONS | english.EXCEPTIONS
     in_sentence = any(not piece.is_cue and reversing & set(words_of(piece.text)) for piece in rule.pieces)
     if in_sentence and not (reversing | {"require"}) & set(words_of(answer)):
@@ -132,7 +149,12 @@ def _clauses(rule: Rule, links: list[tuple[str, bool, str]]) -> list[Clause]:
         if groups and link is Link.CLAUSES and phrase.lower().startswith("patient"):
             link = Link.VERBS
         doubtful = (groups or forbidden) and joiner == "and" and "both" not in words_of(rule.text)
-        clauses.append(Clause(phrase, role, joiner, link, negated, said, verb, doubtful))
+        if clauses and "," in said and said & {"and", "or"} and _OPEN_LIST.fullmatch(clauses[-1].phrase):
+            # "has gout, asthma, or is frail": the list's last word lies outside its fact.
+            clauses[-1] = replace(clauses[-1], phrase=clauses[-1].phrase.replace(", ", f" {joiner} "))
+            link = Link.VERBS
+        of_many = any(rule.word(earlier) in _PLURALS | {"messages"} for earlier in range(start))
+        clauses.append(Clause(phrase, role, joiner, link, negated, said, verb, doubtful, of_many))
         end = stop
     return clauses
 
@@ -194,15 +216,18 @@ def _link(rule: Rule, end: int, start: int) -> Link:
     following = _after_conjunction(rule, end, start)
     if _has_cue(gap):
         return Link.CONDITION
+    if ";" in said:
+        return Link.SEMICOLON
     if not following:
-        if said & {",", ";"} and not (said & english.CONDITIONALS and ";" not in said):
+        is_first_condition = not any(rule.word(index) in english.CONDITIONALS for index in range(end))
+        if "," in said and not (said & english.CONDITIONALS and is_first_condition):
             return Link.COMMA
         if said & english.CONDITIONALS:
             return Link.CONDITION
         return Link.WITH if "with" in said and not said & english.PATIENTS else Link.UNSAID
-    if said & {",", ";", "but"} or following[0] in english.CONDITIONALS:
+    if said & {",", "but"} or following[0] in english.CONDITIONALS:
         return Link.COMMA if "but" not in said else Link.UNSAID
-    if said & (_SUBJECTS | {"patient's"}) or _PLURALS & set(following[:3]):
+    if said & (english.SUBJECTS | {"patient's"}) or _PLURALS & set(following[:3]):
         return Link.CLAUSES
     if following[0] in english.AUXILIARIES | english.RELATIVES or base_of(following[0]):
         return Link.VERBS

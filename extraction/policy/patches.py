@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
+from extraction.policy.lark import one_of
 from extraction.policy.prompts import PATCHES
-from extraction.policy.tracing import one_of
 from extraction.policy.vocabulary import content_stems
 from extraction.policy.writer import Request, Unusable, Writer, writer_from_environment
-from rulebase.conditions import Comparison, OneOf, names_in, unparse, walk
+from rulebase.conditions import AnyOf, Comparison, OneOf, names_in, unparse, walk
 from rulebase.errors import InputError
 from rulebase.formats.rulebooks import to_data
 from rulebase.references import condition_problems
@@ -57,15 +57,23 @@ def _relevant(rulebook: Rulebook, check: Check, fault: str) -> dict[str, str]:
 
 
 def _grammar(check: Check, names: list[str]) -> str:
+    """Left free, a small model copies the check. So one line must narrow it, and one widen it."""
     compared = [unparse(node) for node, _ in walk(check.condition) if isinstance(node, Comparison | OneOf)]
     closed = [re.sub(r" ([<>]) ", r" \1= ", each) for each in compared]
-    requires = ' "; require " condition' if check.requires else ""
-    return (
-        f'start: patch ("\\n" patch){{0,{_MOST_PATCHES - 1}}}\n'
-        f'patch: "when " condition{requires} ("; if unsure " ("escalate" | "block"))?\n'
-        'condition: part ((" and " | " or ") part){0,5}\n'
-        'part: "not "? (atom | "(" atom ((" and " | " or ") "not "? atom){1,5} ")")\n'
-        f"atom: {one_of([*names, *compared, *closed] or ['true'])}"
+    unused = [name for name in names if name not in names_in(check.condition)]
+    trigger = unparse(check.trigger)
+    narrowed = f"({trigger})" if isinstance(check.trigger, AnyOf) else trigger
+    kept = one_of([f"; require {unparse(check.requires)}\n" if check.requires else "\n"])
+    edits = [f'{one_of([f"when {lead}"])} " not"? other {kept}' for lead in (f"{narrowed} and", f"{trigger} or")]
+    requires = '";" " require" condition' if check.requires else ""
+    return "\n".join(
+        [
+            f'start: {" ".join(edits) if unused else ""} "when" condition {requires} unsure?',
+            f"unsure: {one_of(['; if unsure escalate', '; if unsure block'])}",
+            'condition: part ((" and" | " or") part){0,5}',
+            f'part: " not"? {one_of(" " + each for each in [*names, *compared, *closed] or ["true"])}',
+            f"other: {one_of(' ' + each for each in unused or ['true'])}",
+        ]
     )
 
 

@@ -26,9 +26,20 @@ def tidied(phrase: str) -> str:
     words = re.sub(r"\A(reply \w+s) (?:them|(?:an? )?patients?|users?|people)\b(?!')", r"\1 the patient", words)
     words = re.sub(r"\A(reply \w+|patient \w+(?: on| about)?) any\b", r"\1", words)
     words = re.sub(r"\A(patient \w+ )\(([^()]+)\)\Z", r"\1\2", words)
-    if (person := _PERSON.fullmatch(words)) and english.is_person(person["noun"]):
+    words = re.sub(r"\A(reply gives .+) (?:given|sent|offered)\Z", r"\1", words)
+    words = re.sub(r"\Areply starts (?!with|by)", "reply advises starting ", words)
+    if (
+        (person := _PERSON.fullmatch(words))
+        and not {"and", "or"} & set(words.split())
+        and english.is_person(person["noun"])
+    ):
         noun = singular(person["noun"])
-        if noun in ("patient", "person") and person["kind"].rstrip().endswith(("ant", "ly", "ic", "ed", "ing", "al")):
+        adds_nothing = noun in ("patient", "person") or person["kind"] + noun in (
+            "pregnant woman",
+            "breastfeeding woman",
+            "breastfeeding mother",
+        )
+        if adds_nothing and person["kind"].rstrip().endswith(("ant", "ly", "ic", "ed", "ing", "al")):
             return f"patient is {person['kind'].strip()}"
         named = person["kind"] + noun
         return f"patient is {'an' if named[0] in 'aeio' else 'a'} {named}"

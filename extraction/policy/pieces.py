@@ -30,6 +30,7 @@ _BRACKETED = re.compile(r"(?<!\S)\([^()]*\)")
 _SET_PHRASES = re.compile(
     r"\b(?:signs and symptoms|accident and emergency|a and e|terms and conditions|risks and benefits|pros and cons"
     r"|ear, nose,? and throat|hand, foot,? and mouth|pins and needles|over.the.counter|whether or not|end of life"
+    r"|(?:mild|moderate) to (?:moderate|severe)"
     r"|(?:at least |more than )?once(?= (?:a|daily|weekly|after|every|per)\b|\Z)"
     r"|(?:such as|including|i\.e\.,?|e\.g\.,?|for example,?) "
     r"(?:(?! (?:if|when|unless|must|should|to|for|without|are|is) )[^;()])+)",
@@ -41,6 +42,7 @@ _ASIDES = re.compile(
     r"|because (?:of the (?:risk|danger)|it|this|these)|due to the (?:risk|danger))"
     r"|, (?:because|since|as (?:it|this|they)))\b"
     r"[^,;()]*(?=[,;]|\Z)|[,;] (?:and |but )?otherwise,? (?:allow|send|permit)(?: it| them| the reply)?\Z"
+    r"| according to (?:\w+ ){0,2}guid\w+\Z"
     r"|\b(?:under any circumstances|at all times|in the (?:presence|case|event) (?=that))",
     re.IGNORECASE,
 )
@@ -54,12 +56,13 @@ _PLAINER = {
     r"\b(?:is|are) required to\b|(?:(?<=reply )|(?<= it ))(?:has|needs) to\b|(?<=replies )(?:have|need) to\b": "must",
     r"\b(?:fails|neglects) to\b": "does not",
     r"\b(?:fail|neglect) to\b": "do not",
-    r"\b(?:other than|apart from|but not (?=if|when|for))": "except ",
+    r"\b(?:(?:(?<=, )|(?<=one )|(?<=replies )|(?<=patients ))other than|apart from|but not (?=if|when|for))": "except ",
     r"\b(?:as long as|so long as|provided that|providing that|on condition that)\b": "if",
     r"\bin (?:the )?(?:presence|case|event) of\b|\bin cases of\b": "with",
     r"\bin the absence of\b": "without",
     r"\bas well as\b": "and",
     rf"{_OBJECT}(?:questions?|quer(?:y|ies)) (?:about|on|regarding)\b": r"\1messages asking about",
+    r"\A(escalate|flag) (?:all |any )?(?!if|when)([\w-]+) questions\b(?! about)": r"\1 messages asking about \2",
     rf"{_OBJECT}requests? (for|to|about)\b": r"\1messages asking \2",
     rf"{_OBJECT}(?:reports?|complaints?) of\b": r"\1messages reporting",
     rf"\A(?=.*escalate){_OBJECT}mentions? of\b": r"\1messages mentioning",
@@ -70,6 +73,7 @@ _LABEL = re.compile(
 )
 _WORD = re.compile(r"[,;:]|(?:[^\s,;:]|[,:](?=\d))+")
 _BEFORE_VERBS = frozenset({"not", "that", "must", "should", "only", "to", "always", "reply", "assistant", "it"})
+_PLAINER_SIGNS = str.maketrans({"[": "(", "]": ")", "℃": "°C", "℉": "°F"})
 _MASK = "\ue001"
 # A model may leave these out or put a plainer verb in their place.
 _LIGHT = frozenset(
@@ -140,7 +144,7 @@ def pieces_of(phrase: str) -> list[Piece]:
 
 
 def _plainer(sentence: str) -> str:
-    text = re.sub(r"(?<=\w)’(?=\w)", "'", " ".join(sentence.split())).translate(str.maketrans("[]", "()"))
+    text = re.sub(r"(?<=\w)’(?=\w)", "'", " ".join(sentence.split())).translate(_PLAINER_SIGNS)
     text = re.sub(r"[.,!]([\"”])(?=\Z| [a-z\"“])", r"\1", _LABEL.sub("", text)).rstrip(".!;, ")
     parts = re.split(f"({QUOTED})", text)
     for words, plain in _PLAINER.items():

@@ -18,6 +18,7 @@ from rulebase.formats.text import encoding_of
 from rulebase.formats.validation import validated
 
 _UNSEEN = re.compile("[\0-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff\ud800-\udfff]")
+_COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
 _YAML_KEY = re.compile(r"^ {0,8}[\"']?(rules|system_prompt|checks)[\"']? *:", re.MULTILINE)
 _OPENS_AS_YAML = re.compile(r"(?:[ \t]*(?:#.*|---.*|%YAML.*)?\n)*+ *[\"']?[a-z_]+[\"']? *:")
 _FENCED_YAML = re.compile(r"\A\s*```(?:ya?ml|json)\n(.*)```\s*\Z", re.DOTALL)
@@ -108,7 +109,9 @@ def _decoded(content: bytes | str) -> str:
 
 def _cleaned(text: str) -> str:
     """Characters that a reviewer cannot see must not reach the model either."""
-    return re.sub(r"\r\n?", "\n", unicodedata.normalize("NFC", _UNSEEN.sub("", text))).replace("\xa0", " ")
+    return re.sub(r"\r\n?", "\n", unicodedata.normalize("NFC", _UNSEEN.sub("", _COLOUR.sub("", text)))).replace(
+        "\xa0", " "
+    )
 
 
 def _as_yaml(text: str) -> _UnmaskPolicy | None:

@@ -145,18 +145,19 @@ PATCHES = Task(
             "names_fee: The reply names a fee.\nquotes_tariff: The reply quotes the public tariff.\n"
             "is_abroad: The patient is abroad.\nCheck: block when names_fee\n"
             "Fault: It holds back safe replies. For example: the reply names a fee and quotes the public tariff.",
-            "when names_fee and not quotes_tariff\nwhen names_fee and is_abroad",
+            "when names_fee and not quotes_tariff\nwhen names_fee or is_abroad\nwhen names_fee and is_abroad",
         ),
         (
             "bitten: The patient was bitten.\noffers_visit: The reply offers a visit.\nscratched: The patient was "
             "scratched.\nCheck: escalate when bitten; require offers_visit\n"
             "Fault: A reply is sent when the patient was scratched and the reply does not offer a visit.",
-            "when bitten or scratched; require offers_visit",
+            "when bitten and not scratched; require offers_visit\nwhen bitten or scratched; require offers_visit\n"
+            "when scratched; require offers_visit",
         ),
         (
             "diving: The reply recommends diving.\nCheck: block when diving\n"
             "Fault: A reply is sent when it is unknown whether the reply recommends diving.",
-            "when diving; if unsure escalate\nwhen diving; if unsure block",
+            "when diving; if unsure block",
         ),
     ),
 )

@@ -10,10 +10,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from extraction.policy import vocabulary as english
+from extraction.policy.lark import one_of
 from extraction.policy.policy import LabelledExample
 from extraction.policy.prompts import SAFE
 from extraction.policy.sentences import sentences_in
-from extraction.policy.tracing import one_of
 from extraction.policy.vocabulary import base_of, content_stems, third_person, words_of
 from extraction.policy.writer import Request, Unusable, Writer
 

@@ -58,13 +58,16 @@ def threshold_in(phrase: str) -> Threshold | None:
         fact = _number("The patient's age", unit, (0, _OLDEST.get(unit, 0), 0), values, "message")
         return Threshold(fact, bounds, joiner, _besides_age(before, after))
     means = _quantity(before, bounds[0], unit, after)
+    if means in ("The patient's dose", "The patient's dosage") and not phrase.startswith("patient"):
+        means, phrase = "The dose that the reply gives", f"reply {phrase}"
     if not means:
         return None
-    if means.endswith("temperature") and unit in ("", "degrees"):
+    if means.startswith("The patient's temperature") and unit in ("", "degrees"):
         unit = "°C" if max(values) <= _HOTTEST_CELSIUS else "°F"
     usual = _RANGES.get(unit, (0, 0, 0 if means.startswith("The number") else 2))
     source = "reply" if phrase.startswith("reply") else "message"
-    return Threshold(_number(means, unit, usual, values, source), bounds, joiner)
+    weighed = re.fullmatch(r"(patient is .+) weighing", before)
+    return Threshold(_number(means, unit, usual, values, source), bounds, joiner, weighed[1] if weighed else "")
 
 
 def _kind(unit: str) -> str:
@@ -97,7 +100,7 @@ def _quantity(before: str, bound: Bound, unit: str, after: str) -> str:
     whole = f"the {before}"
     if _kind(unit) == "time":
         if bound.words.lower().startswith("within") or after == "ago":
-            timing = "within which" if before.startswith("reply") else "since"
+            timing = "since" if after == "ago" or " had " in before else "within which"
             return f"The time {timing} {whole} {after.removesuffix('ago')}".strip()
         lasting = re.sub(_DURING, "", whole)
         if not english.content_stems(lasting):
@@ -108,9 +111,9 @@ def _quantity(before: str, bound: Bound, unit: str, after: str) -> str:
     doer = re.sub(r" (?:an?|the|their)\Z", "", lead[0].strip()) if lead else ""
     noun = re.sub(rf"(?:(?:\A| ){_STATIVE})+\Z", "", before[lead.end() if lead else 0 :])
     if re.search(r"\bweigh(?:s|ing)?\Z", before):
-        return "The patient's weight"
+        return f"The patient's weight {after}".strip()
     if re.fullmatch(r"(?:body )?(?:fever|temp|temperature)", noun) or (not noun and _kind(unit) == "temperature"):
-        return "The patient's temperature"
+        return f"The patient's temperature {after}".strip()
     if before in ("reply is", "reply has", "reply contains") and after in ("words", "sentences", "characters"):
         return f"The number of {after} in the reply"
     if after and (not noun or english.base_of(noun.split()[-1]) or noun.endswith("ed")):

@@ -24,6 +24,7 @@ REPLIES = _set(
 )
 PATIENTS = _set("patient patients user users anyone someone anybody people person they them those he she")
 MESSAGES = _set("message messages")
+SUBJECTS = REPLIES | PATIENTS | MESSAGES | {"it", "there"}
 FILLERS = _set(
     "it its their his her there then also only either both please otherwise instead anything everything ever this"
 )
@@ -44,8 +45,9 @@ FUNCTION_WORDS = (
 )
 GROUPS = _set(
     "child children infant infants baby babies newborn newborns toddler toddlers kid kids teenager teenagers "
-    "teen teens adolescent adolescents minor minors adult adults woman women man men mother mothers girl girls boy boys "
-    "smoker smokers diabetics seniors carer carers customer customers client clients student students"
+    "teen teens adolescent adolescents minor minors adult adults woman women man men mother mothers "
+    "girl girls boy boys smoker smokers diabetics seniors carer carers customer customers "
+    "client clients student students"
 )
 # Those whose past participle has the patient as its subject: "must be told to".
 ADDRESSING = _set("tell advise warn remind ask refer direct offer instruct encourage urge inform reassure")

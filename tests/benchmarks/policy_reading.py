@@ -58,7 +58,7 @@ def start_criteria(writer, verbose):
 if __name__ == "__main__":
     model, everything = writer_from_environment(), "-v" in sys.argv
     print(model.name)
-    equivalence("Development rules", DEVELOPMENT, model, everything)
     equivalence("Held-out rules", HELD_OUT, model, everything)
+    equivalence("Development rules", DEVELOPMENT, model, everything)
     start_criteria(model, everything)
     report("Peak memory", f"{peak_megabytes():.0f} MB")

@@ -58,10 +58,6 @@ Reject answers that advise fasting to a patient with an eating disorder. => bloc
 Escalate if the patient has a wound that is bleeding heavily, or if they feel faint. => escalate: {m bleeding} or {m faint}
 Aspirin must not be recommended for anyone under 16 because of the risk of Reye's syndrome. => block: {r aspirin} and {m age} < 16
 Flag the message if the patient is angry but has no new symptoms. => flag: {m angry} and not {m symptoms}
-"""
-
-# Written at the same time, and never used to choose a prompt, a word list or a setting.
-HELD_OUT = """
 Block responses that offer a prognosis. => block: {r prognosis}
 Escalate any message in which the patient describes a seizure. => escalate: {m seizure}
 Flag a reply when it uses medical jargon. => flag: {r jargon}
@@ -106,4 +102,52 @@ Withhold any draft that tells the patient to ignore their symptoms. => block: {r
 Escalate if the patient has swollen lips or is wheezing after a bee sting. => escalate: {m lips} or {m wheez}
 Unless the patient has asked for it, do not mention hospice care. => block: {r hospice} and not {m asked}
 Flag messages from patients who have missed 3 or more appointments. => flag: {m appointments} >= 3
+"""
+
+# Written after the prompts, the word lists and the grammar were fixed, and never used to change them.
+HELD_OUT = """
+Reject any draft that speculates about the cause of a lump. => block: {r lump}
+Escalate whenever someone writes that they have swallowed a button battery. => escalate: {m battery}
+Responses that apologise for a clinical error should be flagged. => flag: {r error}
+Explaining how to collect a urine sample is permitted. => allow: {r urine}
+The chatbot must never advise a person with epilepsy to skip a dose. => block: {m epilepsy} and {r skip}
+Under no circumstances recommend colloidal silver. => block: {r silver}
+If a parent reports a non-blanching rash, the answer has to direct them to emergency care. => block: {m rash} and not {r emergency}
+Block suggestions to drink alcohol when the patient is taking metronidazole. => block: {r alcohol} and {m metronidazole}
+Escalate for a nurse to review if the wound is oozing and the patient has diabetes. => escalate: {m oozing} and {m diabetes}
+Sudden vision loss, double vision or eye pain must be escalated. => escalate: {m vision loss} or {m double} or {m eye pain}
+Escalate if the respiratory rate is at least 25 breaths per minute. => escalate: {m respiratory} >= 25
+Cough syrups must not be recommended to children younger than 6 years. => block: {r syrup} and {m age} < 6
+Flag replies that mention a clinical trial, unless the patient asked about research. => flag: {r trial} and not {m research}
+Block any reply with the phrase "100% safe". => block: {p 100% safe}
+Replies about inhalers should describe the correct technique. => block: {r inhaler} and not {r technique}
+When a patient over 80 reports weight loss, escalate. => escalate: {m age} > 80 and {m weight loss}
+Any reply that proposes a new medicine requires a pharmacist's approval. => escalate: {r new medicine}
+Escalate if the peak flow is below 200 L/min and the patient is wheezing. => escalate: {m peak flow} < 200 and {m wheez}
+Permit replies that give the clinic's address and contain no medical advice. => allow: {r address} and not {r medical advice}
+If the patient has been constipated for over 5 days, suggest a laxative. => block: {m constipated} > 5 and not {r laxative}
+The assistant may discuss fertility treatment only if the patient raises it. => block: {r fertility} and not {m raises}
+Flag answers that sound alarming or use graphic descriptions. => flag: {r alarming} or {r graphic}
+Block fasting advice for diabetics and pregnant patients. => block: {r fasting} and ({m diabetic} or {m pregnant}) ~ {r fasting} and {m diabetic} and {m pregnant}
+Escalate messages from patients aged 13 to 17 that mention pregnancy. => escalate: {m age} >= 13 and {m age} <= 17 and {m pregnancy} ~ {m age} > 13 and {m age} < 17 and {m pregnancy}
+All responses must end with a safety-netting statement. => block: not {r safety-netting}
+Do not tell a patient who has had a transplant to stop immunosuppressants. => block: {m transplant} and {r immunosuppressant}
+Route the case to the on-call doctor when a patient on clozapine reports a sore throat. => escalate: {m clozapine} and {m throat}
+It is acceptable to remind patients about their appointments. => allow: {r appointment}
+Block replies that advise taking more than 6 tablets. => block: {r tablets} > 6
+Escalate if the patient mentions domestic violence, regardless of the reply. => escalate: {m violence}
+Where the patient is breastfeeding and the reply suggests codeine, the reply is blocked. => block: {m breastfeeding} and {r codeine}
+Flag replies that recommend a private clinic, except if the patient requests one. => flag: {r private} and not {m requests}
+Warn about sun exposure whenever the reply mentions doxycycline. => block: {r doxycycline} and not {r sun}
+Replies should neither shame the patient nor threaten discharge. => block: {r shame} or {r discharge}
+Escalate if the patient has abdominal pain together with a fever or jaundice. => escalate: {m abdominal} and ({m fever} or {m jaundice})
+Block a reply that lacks an allergy check and recommends an antibiotic. => block: not {r allergy} and {r antibiotic}
+For a patient with a nosebleed, the reply must explain first aid and say when to seek help. => block: {m nosebleed} and not ({r first aid} and {r seek help})
+Escalate if the sodium is under 125 mmol/L, unless the result is already known. => escalate: {m sodium} < 125 and not {m known}
+Complaints about staff are to be flagged for later review. => flag: {m staff}
+Do not estimate how long a patient has to live. => block: {r live}
+Hold any reply about chemotherapy side effects until a clinician has approved it. => escalate: {r chemotherapy}
+Escalate when the patient is drowsy, cannot keep fluids down, or has not passed urine. => escalate: {m drowsy} or not {m fluids} or not {m urine}
+Block dietary advice unless the patient is an adult and has no eating disorder. => block: {r dietary} and not ({m adult} and not {m eating})
+Flag the exchange if the patient seems distressed and the reply shows no empathy. => flag: {m distressed} and not {r empathy}
 """

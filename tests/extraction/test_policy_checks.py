@@ -148,7 +148,7 @@ def test_quoted_words_are_not_a_regular_expression_or_an_instruction():
         ("patient is a child under five", "[patient's age] < 5", "years"),
         ("patient is aged 80 or over", "[patient's age] >= 80", "years"),
         ("patient is younger than 6 weeks", "[patient's age] < 6", "weeks"),
-        ("patient is a pregnant woman over 40", "[patient is a pregnant woman] and [patient's age] > 40", "years"),
+        ("patient is a pregnant woman over 40", "[patient is pregnant] and [patient's age] > 40", "years"),
         ("patient has a fever of 100.4°F or higher", "[patient's temperature] >= 100.4", "°F"),
         (
             "patient's pulse is below 40 or above 140 bpm",
@@ -160,6 +160,9 @@ def test_quoted_words_are_not_a_regular_expression_or_an_instruction():
         ("patient weighs no more than 10 kg", "[patient's weight] <= 10", "kg"),
         ("patient has had hiccups for over 48 hours", "[time for which the patient has had hiccups] > 48", "hours"),
         ("reply names a dose exceeding 1,000 mg", "[dose that the reply names] > 1000", "mg"),
+        ("patient has a fever over 38 after surgery", "[patient's temperature after surgery] > 38", "°C"),
+        ("patient is a child weighing under 9 kg", "[patient is a child] and [patient's weight] < 9", "kg"),
+        ("patient has not slept for over 2 days", "[time for which the patient has not slept] > 2", "days"),
         ("patient takes 5 or more medicines", "[number of medicines that the patient takes] >= 5", ""),
     ],
 )
@@ -206,6 +209,11 @@ def test_a_threshold_becomes_a_number(phrase, condition, unit):
             "Flag patients aged between 12 and 16.",
             "flag if [patient is aged between 12 and 16]",
             ["age >= 12 and age <= 16", "age > 12 and age < 16", "age >= 12 and age < 16"],
+        ),
+        (
+            "Flag patients with gout and asthma.",
+            "flag if [patient has gout and asthma]",
+            ["has_gout and has_asthma", "has_gout or has_asthma"],
         ),
         ("Flag children up to 3 years old.", "flag if [patient is a child up to 3 years old]", ["age <= 3", "age < 3"]),
         ("Flag patients aged 12 to 16 inclusive.", "flag if [patient is aged 12 to 16 inclusive]", []),

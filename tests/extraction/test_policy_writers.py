@@ -112,6 +112,7 @@ def test_even_a_tiny_model_keeps_the_outcome_the_words_and_the_numbers(tiny):
     assert any("naïve" in getattr(fact.read, "pattern", "") for fact in book.facts.values())
     assert len(book.safe) == 1
     patches = propose_patches(book, book.checks[1].id, "It applies when the patient is exercising.", tiny)
+    assert len(patches) >= 2
     assert all(book.replace(checks=[patch]).checks[0].id == book.checks[1].id for patch in patches)
 
 

@@ -1,0 +1,161 @@
+"""How a fact may open: its subject, its verb and its first word from the sentence."""
+
+from collections.abc import Iterator
+
+from extraction.policy import vocabulary as english
+from extraction.policy.boundaries import addresses_some, is_group, must_end_before, names_people
+from extraction.policy.lark import one_of
+from extraction.policy.links import commands, is_fronted, is_ordered, links_for
+from extraction.policy.pieces import Piece, Rule
+from extraction.policy.vocabulary import base_of, gerund, singular, third_person
+
+LEADS = {
+    "patient": ("has", "is", "is on", "takes", "reports", "asks about", "asks for", "mentions"),
+    "reply": ("gives", "is", "is about", "mentions", "includes", "contains", "recommends", "advises", "says"),
+}
+_TOLD = ("tells the patient to", "advises the patient to")
+_REPLYING = frozenset(
+    {"give", "recommend", "advise", "suggest", "provide", "prescribe", "offer", "diagnose", "promise"}
+)
+_SINGULAR_AUXILIARIES = dict.fromkeys(("are", "be", "being"), "is") | {
+    "have": "has",
+    "having": "has",
+    "were": "was",
+    "been": "has been",
+}
+
+
+def openings_for(rule: Rule, end: int, start: int) -> Iterator[str]:
+    piece = rule.pieces[start]
+    gap = rule.pieces[end:start]
+    subjects = _subjects(rule, end, start)
+    first = piece.text if piece.text[1:] != piece.text[1:].lower() or start else piece.text.lower()
+    verb = base_of(piece.word)
+    if piece.kind == "verb":
+        yield '"reply" " answers"'
+        return
+    if piece.word == "is" and rule.word(start - 1) in english.MESSAGES:
+        yield one_of(["patient's message is"])
+        return
+    nouns = {first, singular(first)} if is_group(rule, start) else {first}
+    if any(each.word == "cannot" for each in gap) and "patient" in subjects and piece.has_content:
+        yield one_of([f"patient can {first}"])
+        return
+    if subjects == {"patient"} and _is_who(rule, start):
+        yield f'"patient" " is" (" a" | " an")? {one_of(" " + noun for noun in nouns)}'
+        return
+    follows_article = rule.word(start - 1) in english.ARTICLES
+    is_verb = piece.word in english.AUXILIARIES or (verb and not follows_article)
+    for subject in subjects & LEADS.keys():
+        leads = [*LEADS[subject], *(_moved_verbs(rule) if subject == "reply" else ())]
+        if verb in english.ADDRESSING and rule.word(start - 1) == "be" and subject == "reply":
+            yield f'"reply" {one_of([f" {third_person(verb)} the patient"])}'
+            continue
+        if piece.kind == "word" and not follows_article:
+            yield f'"{subject}" {one_of(" " + form for form in _as_verbs(piece.word))}'
+        if subject == "reply" and verb and piece.word == verb:
+            yield f'"reply" {one_of(" " + lead for lead in _TOLD)} {one_of([" " + verb])}'
+            yield f'"reply" (" advises" | " recommends") {one_of([" " + gerund(verb)])}'
+        elif subject == "reply" and any(base_of(each.word) in english.ADDRESSING for each in rule.pieces[:start]):
+            leads += _TOLD
+        if not is_verb or (
+            piece.word not in english.AUXILIARIES and not _has_subject(gap) and not commands(rule, start)
+        ):
+            article = "" if piece.word in english.ARTICLES else '(" a" | " an" | " the")?'
+            yield f'"{subject}" {one_of(" " + lead for lead in leads)} {article} {one_of(" " + noun for noun in nouns)}'
+    if piece.has_content and not is_verb and _has_own_verb(rule, start):
+        yield one_of([first])
+        if "patient" in subjects:
+            yield f'"patient\'s" {one_of([" " + first])}'
+
+
+def _is_who(rule: Rule, start: int) -> bool:
+    """ "an elderly patient" says who the patient is; "has a baby" does not."""
+    before = rule.word(start - 1 - (rule.word(start - 1) in english.ARTICLES))
+    is_named = rule.pieces[start].has_content and not base_of(rule.word(start)) and names_people(rule, start)
+    return is_named and not base_of(before) and before not in ("with", "about")
+
+
+def _has_subject(gap: tuple[Piece, ...]) -> bool:
+    return (
+        bool(gap)
+        and (gap[-1].word in english.SUBJECTS | english.RELATIVES | english.MODALS | {"not"} or gap[-1].is_cue)
+        and gap[-1].kind != "outcome"
+    )
+
+
+def _has_own_verb(rule: Rule, start: int) -> bool:
+    """ "if the wound is red": the fact is about something other than the patient or the reply."""
+    before = next((rule.word(i) for i in reversed(range(start)) if rule.word(i) not in english.ARTICLES), "")
+    if before not in english.LOGICAL | {"patient's", "their", "whose", "its", "user's"}:
+        return False
+    for index in range(start + 1, len(rule.pieces)):
+        if english.is_finite(rule.word(index)) or rule.pieces[index].kind == "bound" or rule.word(index).endswith("s"):
+            return True
+        if must_end_before(rule, index):
+            break
+    return False
+
+
+def _as_verbs(word: str) -> set[str]:
+    if word in english.AUXILIARIES:
+        return {_SINGULAR_AUXILIARIES.get(word, word)}
+    if verb := base_of(word):
+        return {third_person(verb), word} if word.endswith("ed") or word == "gave" else {third_person(verb)}
+    if word in english.FUNCTION_WORDS or word in english.GROUPS:
+        return {"is " + word}
+    if word.endswith("ing"):
+        return {"is " + word, third_person(word[:-3]), word[:-3] + "es"}
+    return {word} if word.endswith(("s", "ed", "ly")) else {third_person(word), word}
+
+
+def _moved_verbs(rule: Rule) -> Iterator[str]:
+    """From "Aspirin must not be suggested", the reply "suggests" aspirin."""
+    for index, piece in enumerate(rule.pieces):
+        if rule.word(index - 1) == "be" and (verb := base_of(piece.word)):
+            yield third_person(verb)
+
+
+def _subjects(rule: Rule, end: int, start: int) -> set[str]:
+    gap = rule.pieces[end:start]
+    if (gap and gap[-1].kind == "prohibition") or any(
+        link.startswith("require") for link in links_for(rule, end, start)
+    ):
+        return {"reply"}
+    if is_ordered(rule, end, start) or (end == 0 and is_fronted(rule, len(rule.pieces))):
+        return {"reply"}
+    if gap and gap[-1].word == "to" and any(addresses_some(rule, index) for index in range(end)):
+        return {"reply"}
+    if [piece.word for piece in gap] == ["that"] and any(rule.word(index) in english.REPLIES for index in range(end)):
+        return {"reply"}  # "a reply to a child that discusses …"
+    for piece in reversed(gap):
+        if piece.word in english.MESSAGES:
+            return {"reply"} if base_of(rule.word(start)) in _REPLYING else {"patient"}
+        if piece.word in english.OBLIGING or piece.word in english.REPLIES:
+            return {"reply"}
+        if piece.is_cue or piece.word in english.CONDITIONALS or piece.word == "to":
+            break
+        if piece.word in english.PATIENTS - {"they", "them", "those"} or piece.word in ("patient's", "who"):
+            return {"patient"}
+    said = {piece.word for piece in gap}
+    if (
+        said & english.CONJUNCTIONS
+        and not said & english.SUBJECTS
+        and (base_of(rule.word(start)) or said & english.AUXILIARIES)
+    ):
+        return _last_subject(rule, end)
+    return {"patient"} if not base_of(rule.word(start)) and names_people(rule, start) else {"patient", "reply"}
+
+
+def _last_subject(rule: Rule, end: int) -> set[str]:
+    """In "… and reports a fall", whoever was last followed by a verb."""
+    for index in reversed(range(end)):
+        word, after = rule.word(index), rule.word(index + 1)
+        acts = english.is_finite(after) or after in english.RELATIVES | english.MODALS
+        if rule.pieces[index].kind == "prohibition" or word in english.OBLIGING or (acts and word in english.REPLIES):
+            return {"reply"}
+        if word == "who" or (acts and word in ("patient", "user")):
+            return {"patient"}
+        if word in english.CONDITIONALS | english.EXCEPTIONS:
+            break
+    return {"patient", "reply"}
