@@ -17,6 +17,7 @@ worker_class = "gthread"
 workers = int(os.environ.get("WEB_CONCURRENCY") or 2)
 threads = 8
 timeout = 120
+keepalive = 75  # Longer than a proxy keeps a connection, or it could send a request down one that is being closed.
 limit_request_line = 8190  # The filters of a list of cases travel in its address.
 control_socket_disable = True
 # Gunicorn's access log would hold whole addresses, and its warnings quote malformed requests.

@@ -149,7 +149,7 @@ class Crowd:
         before = {name: self.turns[name] for name, _, _ in self.members}
 
         def everyone_has_had_one():
-            assert despite_errors or self.errors == []
+            assert despite_errors or self.errors == [], self.errors
             return all(self.turns[name] > turns for name, turns in before.items())
 
         wait_for(everyone_has_had_one, self.errors, seconds=180)
@@ -180,8 +180,8 @@ class Crowd:
 def assert_a_crowd_sees_no_error_during_an_import(crowd, rows=5_000):
     with crowd.working():
         source = crowd.import_cases(cases(rows, "more"))
-        wait_for(lambda: source.refresh_from_db() or source.state == "done", "the import", seconds=240)
         crowd.wait_for_a_turn_each()
-    assert crowd.errors == []
+        wait_for(lambda: source.refresh_from_db() or source.state == "done", "the import", seconds=240)
+    assert crowd.errors == [], crowd.errors
     assert (source.added, len(crowd.acknowledged["signatures"])) == (rows, 5)
     crowd.assert_kept(crowd.acknowledged_so_far())

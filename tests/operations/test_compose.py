@@ -5,6 +5,7 @@ import os
 import re
 import secrets
 import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -92,11 +93,11 @@ class Deployment(Site):
         self.migrated = self.run(*self.command("migrate"), text=True)
         assert self.migrated.returncode == 0, self.migrated.stderr
         self.processes |= {name: self.start(*self.command(name)) for name in PROCESSES}
-        self.callback(self.stop, "web")  # Killing gunicorn would leave its workers behind for a while.
+        self.callback(self.stop, "web", signal.SIGINT)  # Killing gunicorn would leave its workers behind for a while.
         services.wait_for(lambda: self.readiness().get("status") == "ready", "readiness", seconds=180)
 
-    def stop(self, service):
-        self.processes[service].process.terminate()
+    def stop(self, service, how=signal.SIGTERM):
+        self.processes[service].process.send_signal(how)
         return self.processes[service].process.wait(60)
 
 

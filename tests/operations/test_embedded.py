@@ -38,7 +38,7 @@ def test_twenty_five_people_see_no_error_during_an_import(site, crowd):
 
 def test_a_backup_taken_under_the_crowd_restores_to_postgresql_and_a_kill_loses_nothing(site, crowd, tmp_path):
     with crowd.working():
-        crowd.wait_for_a_turn_each()
+        services.wait_for(lambda: all(crowd.acknowledged_so_far().values()), "one write of each kind")
         before_the_backup = crowd.acknowledged_so_far()
         site.guardapp("backup", tmp_path / "backup")
         assert crowd.errors == []
