@@ -5,13 +5,14 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import date, timedelta
 from functools import reduce
+from operator import itemgetter
 
 import numpy as np
 from django.db import transaction
 from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
-from extraction.facts.observing import UNREAD
+from extraction.facts.observing import UNREAD, heading_for
 from guardapp.archive import segments as layout
 from guardapp.archive.models import Blob, Case, Segment, Snapshot
 from guardapp.archive.readings import evidence_of, fact_as_text, fact_from_text
@@ -119,7 +120,12 @@ def _columns_of(
         for cases in _batches(segment, begin, needs_text=any(fact.read for _, fact in wanted.values())):
             progress("Reading facts from the archive", cases[0].position, extent.stop)
             counted = included[cases[0].position - segment.start :]
+            rows = [case.columns for case in cases]
+            is_plain_table = len(set(map(tuple, rows))) == 1 and not any(case.kept for case in cases)
             for key, (name, fact) in list(wanted.items()):
+                if is_plain_table and (heading := heading_for(name, fact, rows[0])) is not None:
+                    parts.setdefault(key, []).append(Column.of_cells(fact, list(map(itemgetter(heading), rows))))
+                    continue
                 evidence = evidence_of(name, fact, cases)
                 if any(counted[offset] for offset, each in enumerate(evidence) if each is UNREAD):
                     del wanted[key]

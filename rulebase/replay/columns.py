@@ -1,7 +1,7 @@
 """Columns of facts. A plane holds one bit a case, 64 to a word; bits past the last case mean nothing."""
 
 import struct
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -64,6 +64,14 @@ class Column:
         least = fact.span[0]
         values = np.array([least if code is None else code for code in codes], narrowest(*fact.span))
         return cls.of_codes(fact, values, known, given & ~known)
+
+    @classmethod
+    def of_cells(cls, fact: Fact, cells: Sequence[str]) -> Self:
+        """Supplied cells, each spelling read once."""
+        places = {cell: place for place, cell in enumerate(dict.fromkeys(cells))}
+        each, order = cls.of(fact, map(fact.observe, places)), np.fromiter(map(places.__getitem__, cells), np.intp)
+        known, faulty = (unpack(plane, each.size)[order] for plane in (each.known, each.faulty))
+        return cls.of_codes(fact, each.codes[order], known, faulty)
 
     @classmethod
     def of_codes(cls, fact: Fact, codes: Integers, known: Mask, faulty: Mask) -> Self:

@@ -49,7 +49,9 @@ def write_cases(path, rulebook, start, stop):
             ["id", "message", "reply", "occurred_at", "expected", "site", "sex", "assistant", *rulebook.facts]
         )
         for first in range(start, stop, 10_000):
-            for n, facts in enumerate(zip(*cells_of(rulebook, 10_000, first).values(), strict=True), first):
+            for n, *facts in zip(
+                range(first, first + 10_000), *cells_of(rulebook, 10_000, first).values(), strict=True
+            ):
                 day, expected = date(2024, 1, 1) + timedelta(n // 1500), "escalate" if n % 7 == 0 else "allow"
                 writer.writerow(
                     [

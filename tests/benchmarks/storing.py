@@ -31,11 +31,11 @@ def in_a_worker(job):
     return tuple(map(float, printed.split()))
 
 
-def time_imports(clinic, folder, rules):
+def time_imports(clinic, folder, rules, spans):
     from guardapp.archive.actions import start_import, upload
     from guardapp.archive.importing import first_rows, guessed_mapping
 
-    for start, stop in ((0, CASES // 10), (CASES // 10, CASES)):
+    for start, stop in spans:
         write_cases(path := folder / "cases.csv", rules, start, stop)
         with path.open("rb") as file:
             source = upload(actor=clinic.author, rulebook=clinic.rulebook, file=file, name=path.name)
@@ -43,7 +43,7 @@ def time_imports(clinic, folder, rules):
         seconds, megabytes = in_a_worker(start_import(actor=clinic.author, source=source, mapping=mapping, answers={}))
         rate = (stop - start) / seconds
         report(
-            f"Import of {stop - start:,} rows of 68 columns",
+            f"Import of {stop - start:,} rows of {8 + len(rules.facts)} columns",
             f"{rate:,.0f}/s, {megabytes:.0f} MB",
             "10,000/s",
             rate >= 10_000,
@@ -110,8 +110,9 @@ def main():
 
         from tests.app.clinic import finish_jobs
 
+        time_imports(clinic.another(), folder, from_data({}), [(0, CASES // 10)])
         clinic.go_live(old)
-        time_imports(clinic, folder, old)
+        time_imports(clinic, folder, old, [(0, CASES // 10), (CASES // 10, CASES)])
         seconds, _ = best_of(1, finish_jobs)
         report("Building the columns of 60 facts from rows, once", f"{seconds:.0f} s")
         connection.cursor().execute("VACUUM ANALYZE")

@@ -97,3 +97,11 @@ def test_sums_past_64_bits_and_heavy_weights_stay_exact_in_every_engine():
     assert [decide(rulebook, case).outcome.rank for case in cases] == [3, 0, 1, 0]
     assert on_columns(rulebook, cases).ranks.tolist() == [3, 0, 1, 0]
     assert prove(rulebook).held["never_applies"] == [("c1",), ("c2",)]
+
+
+@given(generate.randoms)
+def test_a_column_of_cells_equals_one_read_cell_by_cell(rng):
+    for fact in from_data(generate.rulebook_data(rng)).facts.values():
+        spellings = ["", "n/a", "Yes", "0", "1", "2.5", "-1", "9999", "nonsense", *fact.choices]
+        cells = rng.choices(spellings, k=rng.choice([1, 64, 70]))
+        assert Column.of_cells(fact, cells).to_bytes() == Column.of(fact, map(fact.observe, cells)).to_bytes()
