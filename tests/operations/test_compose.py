@@ -1,5 +1,6 @@
 """The Compose file, as Compose reads it, run as plain processes. Only its hosts, ports and folders are changed."""
 
+import io
 import json
 import os
 import re
@@ -16,6 +17,7 @@ import httpx
 import pytest
 from django.db import connection
 
+from guardapp.backup.restoring import restore_backup
 from tests import services
 from tests.needs import ROOT, missing
 from tests.operations.cases import MARK
@@ -167,11 +169,15 @@ def test_twenty_five_people_see_no_error_during_an_import(deployment, crowd):
     assert ("/api/v1/decide", 200) in {(line.get("route"), line.get("status")) for line in logged}
 
 
-def test_nothing_acknowledged_is_lost_when_redis_and_postgresql_crash(deployment, crowd):
+def test_a_live_backup_and_crashes_of_redis_and_postgresql_lose_nothing_acknowledged(deployment, crowd, tmp_path):
     postgres, redis = map(deployment.processes.get, SERVERS)
     with crowd.working():
         redis.crash()
-        crowd.wait_for_a_turn_each()
+        services.wait_for(lambda: all(crowd.acknowledged_so_far().values()), "one write of each kind")
+        before_the_backup = crowd.acknowledged_so_far()
+        with ThreadPoolExecutor() as pool:
+            backup = pool.submit(deployment.guardapp, "backup", "-")
+            crowd.wait_for_a_turn_each()
         assert "the broker does not answer" in deployment.readiness()["problems"]
         postgres.crash()
         connection.close()
@@ -186,6 +192,9 @@ def test_nothing_acknowledged_is_lost_when_redis_and_postgresql_crash(deployment
     crowd.assert_kept(crowd.acknowledged_so_far())
     services.wait_for(lambda: deployment.readiness()["status"] == "ready", "readiness")
     assert "OperationalError" in {line.get("error") for line in deployment.json_logs()}
+    with Site(tmp_path).attached():
+        restore_backup(io.BytesIO(backup.result()))
+        crowd.assert_kept(before_the_backup)
 
 
 def test_a_stopped_service_fails_its_own_health_check(deployment):

@@ -36,21 +36,15 @@ def test_twenty_five_people_see_no_error_during_an_import(site, crowd):
     assert 'File "' not in site.logs()
 
 
-def test_a_backup_taken_under_the_crowd_restores_to_postgresql_and_a_kill_loses_nothing(site, crowd, tmp_path):
+def test_killing_the_server_under_the_crowd_loses_nothing_acknowledged(site, crowd):
     with crowd.working():
+        earlier = len(crowd.acknowledged["ratings"])
+        services.wait_for(lambda: len(crowd.acknowledged["ratings"]) > earlier, "a new rating")
         services.wait_for(lambda: all(crowd.acknowledged_so_far().values()), "one write of each kind")
-        before_the_backup = crowd.acknowledged_so_far()
-        site.guardapp("backup", tmp_path / "backup")
-        assert crowd.errors == []
         children = psutil.Process(site.serve.process.pid).children()
         site.serve.crash()
     services.wait_for(lambda: not any(map(is_alive, children)), "its children to follow it")
     crowd.assert_kept(crowd.acknowledged_so_far())
-
-    with services.postgresql() as url, Site(tmp_path / "moved", DATABASE_URL=url) as moved:
-        moved.guardapp("restore", tmp_path / "backup")
-        with moved.attached():
-            crowd.assert_kept(before_the_backup)
 
 
 def is_alive(process):
