@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+# Two files at a time, and one thread each for torch, which crawls when its threads must share a core.
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 BENCHMARKS ?= evaluating proving storing serving reading_speed reading_quality calibration_quality
 
 .PHONY: demo test lint bench litellm
@@ -9,8 +11,8 @@ demo: .venv/.product
 	$(BIN)/guardapp demo
 
 test: .venv/.test
-	$(BIN)/pytest
-	GUARDAPP_TEST_POSTGRESQL=1 $(BIN)/pytest tests/app tests/postgresql
+	$(PYTEST)
+	GUARDAPP_TEST_POSTGRESQL=1 $(PYTEST) tests/app tests/postgresql
 
 lint: .venv/.test
 	$(BIN)/ruff check .

@@ -25,7 +25,7 @@ def adopt(target: Rulebook, source: Rulebook, section: str, key: str, names: Map
     needed = facts_needed(source, section, key)
     position = list(edits.items_of(source, section)).index(key)
     names, taken = dict(names), {*target.facts, *target.terms}
-    added = {}
+    added: dict[tuple[str, str], Fact] = {}
     for name in needed:
         fact = source.facts[name]
         if not _can_stand_for(target.facts.get(names.get(name, "")), fact):
