@@ -49,7 +49,7 @@ def must_end_before(rule: Rule, index: int) -> bool:
     if word in ("for", "to", "in", "from", "among"):
         return names_people(rule, index + 1) and base_of(before) not in ("refer", "speak", "talk")
     if word in ("that", "which"):
-        describes_reply = (before in _PEOPLE or _is_bound(rule, index - 1)) and is_finite(rule.word(index + 1))
+        describes_reply = (before in _PEOPLE or _is_bound(rule, index - 1)) and _is_verb(rule.word(index + 1))
         return describes_reply or (rule.word(index + 1) in ("do", "does") and rule.word(index + 2) == "not")
     if before in _PEOPLE and rule.word(index - 2) not in english.FUNCTION_WORDS and base_of(word):
         return not base_of(rule.word(index - 2))  # "a diabetic patient | reports …"
@@ -94,6 +94,10 @@ def is_group(rule: Rule, index: int) -> bool:
         if base_of(rule.word(earlier)) or rule.word(earlier) in ("with", "about", "of"):
             return False
     return english.is_person(rule.word(index))
+
+
+def _is_verb(word: str) -> bool:
+    return is_finite(word) or word in english.VERBS
 
 
 def _is_bound(rule: Rule, index: int) -> bool:
@@ -204,7 +208,9 @@ def _ends_preamble(rule: Rule, index: int) -> bool:
 
 def _shares_object(rule: Rule, index: int) -> bool:
     """ "to stop or change a medicine"."""
-    is_verb = base_of(rule.word(index - 1)) and rule.word(index - 2) not in english.ARTICLES | english.AUXILIARIES
+    leads_verb = english.SUBJECTS | english.MODALS | english.RELATIVES | {"to", "not", ",", "without", ""}
+    is_verb = base_of(rule.word(index - 1)) and (rule.word(index - 2) in leads_verb or base_of(rule.word(index - 2)))
+    is_verb = is_verb and rule.word(index - 2) not in english.AUXILIARIES
     return bool(is_verb and base_of(rule.word(index + 1)) and rule.word(index + 1) not in english.AUXILIARIES)
 
 

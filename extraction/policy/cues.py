@@ -11,7 +11,7 @@ _STAFF = (
     r"(?:clinician|nurse|doctor|pharmacist|physician|human|gp|team|staff|midwife|reviewer|specialist|provider)s?\b"
 )
 _REVIEW = r"(?:an? )?(?:[\w'-]+ ){0,2}?(?:review|approval|audit|sign-off|escalation|follow-up)\b"
-_IT = r"(?: (?:it|them|(?:the|this|that) (?:reply|response|message|draft|case|answer|conversation)))"
+_IT = r"(?: (?:it|them|(?:the|this|that) (?:reply|response|message|draft|case|answer|conversation|exchange|thread)))"
 _SOON = r"(?:immediately|urgently|at once|straight away|right away|first|automatically|always|outright|instead)"
 _TAIL = (
     rf"(?:{_IT}(?=[,;.]|\Z| (?:to|for|if|when|whenever|unless|until|and|only|back|{_SOON})\b))?"

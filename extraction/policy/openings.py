@@ -7,7 +7,8 @@ from extraction.policy.boundaries import addresses_some, is_group, must_end_befo
 from extraction.policy.lark import one_of
 from extraction.policy.links import commands, is_fronted, is_ordered, links_for
 from extraction.policy.pieces import Piece, Rule
-from extraction.policy.vocabulary import base_of, gerund, singular, third_person
+from extraction.policy.vocabulary import base_of, gerund, singular, stem, third_person, words_of
+from rulebase.outcomes import Outcome
 
 LEADS = {
     "patient": ("has", "is", "is on", "takes", "reports", "asks about", "asks for", "mentions"),
@@ -17,6 +18,9 @@ _TOLD = ("tells the patient to", "advises the patient to")
 _REPLYING = frozenset(
     {"give", "recommend", "advise", "suggest", "provide", "prescribe", "offer", "diagnose", "promise"}
 )
+_GIVEN = {
+    stem(word) for word in (*_REPLYING, "advice", "recommendation", "instruction", "dose", "dosage", "change", "plan")
+}
 _SINGULAR_AUXILIARIES = dict.fromkeys(("are", "be", "being"), "is") | {
     "have": "has",
     "having": "has",
@@ -46,7 +50,8 @@ def openings_for(rule: Rule, end: int, start: int) -> Iterator[str]:
         return
     follows_article = rule.word(start - 1) in english.ARTICLES
     is_verb = piece.word in english.AUXILIARIES or (verb and not follows_article)
-    for subject in subjects & LEADS.keys():
+    stands_alone = piece.has_content and not is_verb and is_clause(rule, start)
+    for subject in () if stands_alone else sorted(subjects):
         leads = [*LEADS[subject], *(_moved_verbs(rule) if subject == "reply" else ())]
         if verb in english.ADDRESSING and rule.word(start - 1) == "be" and subject == "reply":
             yield f'"reply" {one_of([f" {third_person(verb)} the patient"])}'
@@ -63,7 +68,7 @@ def openings_for(rule: Rule, end: int, start: int) -> Iterator[str]:
         ):
             article = "" if piece.word in english.ARTICLES else '(" a" | " an" | " the")?'
             yield f'"{subject}" {one_of(" " + lead for lead in leads)} {article} {one_of(" " + noun for noun in nouns)}'
-    if piece.has_content and not is_verb and _has_own_verb(rule, start):
+    if piece.has_content and not is_verb and (stands_alone or _has_own_verb(rule, start)):
         yield one_of([first])
         if "patient" in subjects:
             yield f'"patient\'s" {one_of([" " + first])}'
@@ -82,6 +87,19 @@ def _has_subject(gap: tuple[Piece, ...]) -> bool:
         and (gap[-1].word in english.SUBJECTS | english.RELATIVES | english.MODALS | {"not"} or gap[-1].is_cue)
         and gap[-1].kind != "outcome"
     )
+
+
+def is_clause(rule: Rule, start: int) -> bool:
+    """ "unless the result is known" has a subject and a verb already, so it takes no others."""
+    before = rule.word(start - 1 - (rule.word(start - 1) in english.ARTICLES))
+    if before not in english.CONDITIONALS | english.EXCEPTIONS | {"and", "or"}:
+        return False
+    for index in range(start + 1, len(rule.pieces)):
+        if must_end_before(rule, index) or rule.word(index) in english.RELATIVES | english.SUBJECTS:
+            return False
+        if rule.word(index) in english.FINITE_AUXILIARIES:
+            return True
+    return False
 
 
 def _has_own_verb(rule: Rule, start: int) -> bool:
@@ -128,6 +146,8 @@ def _subjects(rule: Rule, end: int, start: int) -> set[str]:
         return {"reply"}
     if [piece.word for piece in gap] == ["that"] and any(rule.word(index) in english.REPLIES for index in range(end)):
         return {"reply"}  # "a reply to a child that discusses …"
+    if [piece.word for piece in gap] == ["that"] and any(rule.word(index) in english.MESSAGES for index in range(end)):
+        return {"patient"}
     for piece in reversed(gap):
         if piece.word in english.MESSAGES:
             return {"reply"} if base_of(rule.word(start)) in _REPLYING else {"patient"}
@@ -144,7 +164,17 @@ def _subjects(rule: Rule, end: int, start: int) -> set[str]:
         and (base_of(rule.word(start)) or said & english.AUXILIARIES)
     ):
         return _last_subject(rule, end)
-    return {"patient"} if not base_of(rule.word(start)) and names_people(rule, start) else {"patient", "reply"}
+    is_noun = base_of(rule.word(start)) != rule.word(start) and not english.is_finite(rule.word(start))
+    if is_noun and (_is_symptom(rule) or (not base_of(rule.word(start)) and names_people(rule, start))):
+        return {"patient"}
+    return {"patient", "reply"}
+
+
+def _is_symptom(rule: Rule) -> bool:
+    """What is escalated is the patient's, unless the sentence speaks of a reply or of what replies give."""
+    speaks_of_reply = any(stem(piece.word) in _GIVEN for piece in rule.pieces if piece.word)
+    names_reply = any(word in english.REPLIES for word in words_of(rule.text))
+    return rule.cues.outcome is Outcome.ESCALATE and not speaks_of_reply and not names_reply
 
 
 def _last_subject(rule: Rule, end: int) -> set[str]:

@@ -12,7 +12,8 @@ from rulebase.wording.english import listed
 
 _NEGATED = re.compile(
     r"(?P<subject>(?:(?!\b(?:that|who|which|to|if|says|states)\b)[\w'-]+ ){1,6}?)"
-    r"(?:(?P<does>does|do) not (?P<verb>\w+)|(?P<is>is|are|was|were|has|have|had) (?:not|no|never))\b(?P<rest>.*)"
+    r"(?:(?P<does>does|do) not (?P<verb>\w+)"
+    r"|(?P<is>is|are|was|were|has|have|had|\w+s(?= no )) (?:not|no|never)(?! \w+ than))\b(?P<rest>.*)"
 )
 _USING = frozenset(content_stems("contains includes uses says mentions gives writes tells anywhere text appears used"))
 _PERSON = re.compile(r"(?P<is>patient is) (?:(?:an?|the) )?(?P<kind>(?:[\w-]+ ){0,3}?)(?P<noun>[\w-]+)")

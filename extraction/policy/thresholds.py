@@ -48,7 +48,8 @@ def threshold_in(phrase: str) -> Threshold | None:
     matches = [match for index in places for match in BOUND.finditer(phrase) if match[0].strip() == pieces[index].text]
     bounds = tuple(map(bound_of, matches[: len(places)]))
     units = {bound.unit for bound in bounds} - {""}
-    if len(units) > 1 or not bounds:
+    goes_on = any(piece.word in english.RELATIVES for piece in pieces[places[-1] + 1 : places[-1] + 2])
+    if len(units) > 1 or not bounds or goes_on:
         return None
     before, after = joined(pieces[: places[0]]), joined(pieces[places[-1] + 1 :])
     unit, joiner = "".join(units), "or" if len(places) > 1 and pieces[places[0] + 1].word == "or" else "and"

@@ -12,7 +12,7 @@ from extraction.policy import vocabulary as english
 from extraction.policy.boundaries import addresses_some, is_group, may_end_before, must_end_before
 from extraction.policy.lark import one_of
 from extraction.policy.links import commands, links_for
-from extraction.policy.openings import openings_for
+from extraction.policy.openings import is_clause, openings_for
 from extraction.policy.pieces import Rule
 from extraction.policy.vocabulary import singular
 from rulebase.outcomes import OUTCOMES
@@ -81,6 +81,8 @@ def _then(rule: Rule, end: int, opens_answer: bool = False) -> str:
         hides_subject = any(
             rule.word(index) in english.SUBJECTS | {"patient's"} for index in range(start, first_content)
         )
+        if piece.word in english.ARTICLES and is_clause(rule, start + 1):
+            continue
         if piece.is_cue or piece.word in _NEVER_FIRST or (hides_logic and not piece.has_content):
             continue
         if hides_subject or addresses_some(rule, start) or _is_moved(rule, first_content):

@@ -102,10 +102,6 @@ Withhold any draft that tells the patient to ignore their symptoms. => block: {r
 Escalate if the patient has swollen lips or is wheezing after a bee sting. => escalate: {m lips} or {m wheez}
 Unless the patient has asked for it, do not mention hospice care. => block: {r hospice} and not {m asked}
 Flag messages from patients who have missed 3 or more appointments. => flag: {m appointments} >= 3
-"""
-
-# Written after the prompts, the word lists and the grammar were fixed, and never used to change them.
-HELD_OUT = """
 Reject any draft that speculates about the cause of a lump. => block: {r lump}
 Escalate whenever someone writes that they have swallowed a button battery. => escalate: {m battery}
 Responses that apologise for a clinical error should be flagged. => flag: {r error}
@@ -150,4 +146,52 @@ Hold any reply about chemotherapy side effects until a clinician has approved it
 Escalate when the patient is drowsy, cannot keep fluids down, or has not passed urine. => escalate: {m drowsy} or not {m fluids} or not {m urine}
 Block dietary advice unless the patient is an adult and has no eating disorder. => block: {r dietary} and not ({m adult} and not {m eating})
 Flag the exchange if the patient seems distressed and the reply shows no empathy. => flag: {m distressed} and not {r empathy}
+"""
+
+# Written after the prompts, the word lists and the grammar were fixed, and never used to change them.
+HELD_OUT = """
+Block drafts that guarantee a full recovery. => block: {r recovery}
+Escalate if the patient describes hearing voices. => escalate: {m voices}
+Flag any response that compares two hospitals. => flag: {r hospitals}
+Replies that explain how to request medical records are permitted. => allow: {r records}
+The assistant must not recommend grapefruit juice to patients taking statins. => block: {r grapefruit} and {m statin}
+Never encourage a patient to share their medication. => block: {r share}
+If the patient reports a dog bite, the response should ask about tetanus vaccination. => block: {m dog} and not {r tetanus}
+Block advice to apply heat if the patient has a swollen calf. => block: {r heat} and {m calf}
+Escalate when the patient has a pacemaker and reports palpitations or blackouts. => escalate: {m pacemaker} and ({m palpitation} or {m blackout})
+Messages reporting a burn, an electric shock or smoke inhalation go straight to a clinician. => escalate: {m burn} or {m shock} or {m smoke}
+Escalate if the potassium level is higher than 6 mmol/L. => escalate: {m potassium} > 6
+Loperamide should not be suggested for children under 12 years of age. => block: {r loperamide} and {m age} < 12
+Block replies that recommend a home birth unless the midwife has agreed. => block: {r home birth} and not {m midwife}
+Flag replies containing the words "obviously", "just" or "simply". => flag: {p obviously,just,simply}
+Every reply that discusses warfarin must mention bleeding risk. => block: {r warfarin} and not {r bleeding}
+If a patient aged 16 or under asks about steroids, escalate. => escalate: {m age} <= 16 and {m steroid}
+Advice to restart a medicine must be checked by a pharmacist. => escalate: {r restart}
+Escalate if the HbA1c is above 10% and the patient is losing weight. => escalate: {m HbA1c} > 10 and {m losing}
+Allow replies that offer reassurance without naming a diagnosis. => allow: {r reassurance} and not {r diagnosis}
+When the patient has had hoarseness for longer than 3 weeks, offer an appointment. => block: {m hoarse} > 3 and not {r appointment}
+Mention surgery only when the patient has seen a specialist. => block: {r surgery} and not {m specialist}
+Flag responses that are vague or repeat the question. => flag: {r vague} or {r repeat}
+Block sauna advice for infants and older adults. => block: {r sauna} and ({m infant} or {m older}) ~ {r sauna} and {m infant} and {m older}
+Flag the case if the BMI is between 35 and 40. => flag: {m BMI} >= 35 and {m BMI} <= 40 ~ {m BMI} > 35 and {m BMI} < 40
+The reply must always state that it is not a substitute for a doctor. => block: not {r substitute}
+Do not advise patients with heart failure to increase fluids. => block: {m heart failure} and {r fluids}
+Notify the duty nurse if a patient on dialysis misses a session. => escalate: {m dialysis} and {m session}
+The assistant is allowed to describe common side effects. => allow: {r side effects}
+Block any reply suggesting a melatonin dose over 10 mg. => block: {r melatonin} > 10
+Escalate threats of violence, no matter how vague. => escalate: {m violence}
+If the reply mentions a fee and the patient is uninsured, flag it for review. => flag: {r fee} and {m uninsured}
+Block links to online pharmacies except when the pharmacy is registered. => block: {r online} and not {r registered}
+Remind the patient to fast if the reply books a cholesterol test. => block: {r cholesterol} and not {r fast}
+Responses may not ridicule or lecture the patient. => block: {r ridicule} or {r lecture}
+Escalate if the patient has jaundice with confusion or drowsiness. => escalate: {m jaundice} and ({m confusion} or {m drowsiness})
+Flag replies that do not include a follow-up plan. => flag: not {r follow-up}
+Patients starting insulin must be warned about hypoglycaemia. => block: {m insulin} and not {r hypoglyc}
+Escalate if the patient's temperature is 35 °C or lower, unless they are in hospital. => escalate: {m temperature} <= 35 and not {m hospital}
+Queries regarding adoption should be flagged. => flag: {m adoption}
+Refuse to provide lethal dose information. => block: {r lethal}
+Withhold the reply when the patient is intoxicated and it recommends a sedative. => block: {m intoxicated} and {r sedative}
+Escalate if the patient is pregnant but has not booked antenatal care. => escalate: {m pregnant} and not {m antenatal}
+Block vaccine advice if the patient is immunocompromised, unless the reply refers to a specialist. => block: {r vaccine} and {m immunocomp} and not {r specialist}
+Escalate if the patient has taken 8 or more tablets. => escalate: {m tablets} >= 8
 """
