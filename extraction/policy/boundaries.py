@@ -210,7 +210,8 @@ def _shares_object(rule: Rule, index: int) -> bool:
     """ "to stop or change a medicine"."""
     leads_verb = english.SUBJECTS | english.MODALS | english.RELATIVES | {"to", "not", ",", "without", ""}
     is_verb = base_of(rule.word(index - 1)) and (rule.word(index - 2) in leads_verb or base_of(rule.word(index - 2)))
-    is_verb = is_verb and rule.word(index - 2) not in english.AUXILIARIES
+    if rule.word(index - 2) in english.AUXILIARIES:
+        return False
     return bool(is_verb and base_of(rule.word(index + 1)) and rule.word(index + 1) not in english.AUXILIARIES)
 
 

@@ -5,6 +5,7 @@ computed once and stored once, and every pass over the weights advances all the 
 """
 
 from collections.abc import Mapping, Sequence
+from inspect import signature
 from typing import Any
 
 import torch
@@ -40,6 +41,8 @@ class _Memory:
 class PackedPrompts:
     def __init__(self, model: Any, start: Sequence[int]) -> None:
         self._model, self._memory, self._start = model, _Memory(), 0
+        # It was renamed within transformers 5.
+        self._cache_argument = "cache" if "cache" in signature(model.forward).parameters else "past_key_values"
         self._owners: list[int] = []
         self._lengths: dict[int, int] = {}
         self.advance({_SHARED: start})
@@ -72,7 +75,7 @@ class PackedPrompts:
             input_ids=torch.tensor([tokens], device=device),
             position_ids=torch.tensor([positions], device=device),
             attention_mask=mask[None, None],
-            past_key_values=self._memory,
             logits_to_keep=torch.tensor(lasts, device=device),
+            **{self._cache_argument: self._memory},
         ).logits[0]
         return dict(zip(additions, logits.float().cpu(), strict=True))
