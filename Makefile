@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 # Two files at a time, and one thread each for torch, which crawls when its threads must share a core.
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
-BENCHMARKS ?= evaluating proving storing serving reading_speed reading_quality calibration_quality
+BENCHMARKS ?= evaluating proving storing serving reading_speed reading_quality calibration_quality policy_reading
 
 .PHONY: demo test lint bench litellm
 

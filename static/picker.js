@@ -48,6 +48,12 @@ document.addEventListener("input", ({ target }) => {
   if (parts) open(parts, parts.box.value);
 });
 
+// Only "is one of" needs other controls. Redrawing for the rest could undo what is chosen while the answer is on its way.
+document.addEventListener("change", ({ target }) => {
+  const drawnFor = target.dataset.drawnFor;
+  if (drawnFor && (drawnFor === "in") !== (target.value === "in")) target.dispatchEvent(new Event("reshape"));
+});
+
 document.addEventListener("mousedown", (event) => {
   if (event.target.closest(".picker [role=listbox]")) event.preventDefault(); // Keeps the focus in the box.
 });

@@ -61,9 +61,9 @@ def test_the_fingerprint_follows_what_changes_a_reading():
         yes_no(name=BASE_MODEL),
         yes_no(name=BASE_MODEL, version="0" * 40),
         AGE,
-        Fact(**dict(AGE) | {"unit": "months"}),
+        Fact(**to_data(AGE) | {"unit": "months"}),
         ADVICE,
-        Fact(**dict(ADVICE) | {"choices": ["emergency", "home"]}),
+        Fact(**to_data(ADVICE) | {"choices": ["emergency", "home"]}),
     ]
     assert len({fingerprint(pinned(fact, DEFAULT)) for fact in facts}) == len(facts)
 

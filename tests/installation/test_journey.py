@@ -42,6 +42,7 @@ def choose(person, group, fact, comparison=None, other=None):
     person.type_in(builder.get_by_role("combobox", name="Fact").last, fact)
     with person.page.expect_response(lambda response: "/edit/" in response.url):
         person.page.keyboard.press("Enter")
+    expect(builder.locator(".htmx-request")).to_have_count(0)
     if comparison:
         person.select(builder.get_by_label("Comparison").last, comparison)
     if other:

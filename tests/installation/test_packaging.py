@@ -9,7 +9,6 @@ from pathlib import Path
 
 import httpx
 import psutil
-import pytest
 
 from tests import services
 from tests.needs import ROOT, missing
@@ -24,26 +23,24 @@ def install(requirement, folder):
     return [folder / "bin" / "guardapp"]
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_the_installed_demo_runs_stops_everything_and_keeps_its_data(source, tmp_path):
-    if source == "wheel":
-        subprocess.run(
-            [sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path, ROOT], check=True, capture_output=True
-        )
-    elif not (ROOT / ".git").exists():
-        missing("this is not a git checkout")
-    program = install(next(tmp_path.glob("*.whl"), f"git+{ROOT.as_uri()}"), tmp_path / "venv")
+def statuses(installation):
+    paths = ("/sign-in/", "/static/app.css", "/static/django_htmx/htmx-2.min.js")
+    return [httpx.get(installation.url + path, timeout=60).status_code for path in paths]
 
-    with services.guardapp("demo", tmp_path, program) as first:
-        pages = [
-            httpx.get(first.url + path)
-            for path in ("/sign-in/", "/static/app.css", "/static/django_htmx/htmx-2.min.js")
-        ]
+
+def test_the_demo_runs_from_a_wheel_stops_everything_and_keeps_its_data_for_an_install_from_git(tmp_path):
+    if not (ROOT / ".git").exists():
+        missing("this is not a git checkout")
+    build = [sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path, ROOT]
+    subprocess.run(build, check=True, capture_output=True)
+
+    with services.guardapp("demo", tmp_path, install(next(tmp_path.glob("*.whl")), tmp_path / "wheel")) as first:
+        assert statuses(first) == [200] * 3
         children = psutil.Process(first.process.pid).children()
-    with services.guardapp("demo", tmp_path, program) as second:
+    with services.guardapp("demo", tmp_path, install(f"git+{ROOT.as_uri()}", tmp_path / "git")) as second:
+        assert statuses(second) == [200] * 3
         entries = second.command("audit", "verify").stdout
 
-    assert [page.status_code for page in pages] == [200] * 3
     assert (len(children), any(child.is_running() for child in children), first.process.returncode) == (4, False, 0)
     assert second.passwords == first.passwords
     assert (len(first.passwords), entries) == (6, first.command("audit", "verify").stdout)

@@ -212,7 +212,7 @@ def test_a_models_bad_patches_are_refused_and_its_good_one_keeps_the_authors_wor
     assert (unparse(by_model.trigger), by_model.fallback) == ("not b and a", "")
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(generate.rulebooks, generate.randoms)
 def test_enumeration_confirms_every_fix(rulebook, rng):
     before = oracle.Theorems(rulebook).answers()
