@@ -84,9 +84,7 @@ def test_the_source_stays_with_a_check_that_is_edited_or_written_by_its_author(c
 
 
 def test_a_merge_is_shown_and_can_be_undone(clinic, reading):
-    assert "“The reply gives an amount.” was taken to mean that the reply gives a dose" in clinic.page(
-        "policy", reading.pk
-    )
+    assert "“The reply gives an amount” was taken to mean “The reply gives a dose”" in clinic.page("policy", reading.pk)
     before = stamp(reading.proposal_json)
     assert "was taken to mean" not in words(choose(clinic, reading, "checks c2", separate=0))
     stale = clinic.post("choose_proposed", reading.pk, seen=before, item="checks c2")

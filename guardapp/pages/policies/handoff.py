@@ -9,7 +9,7 @@ from rulebase import edits
 from rulebase.adopting import facts_needed
 from rulebase.rulebook import Rulebook as Rules
 from rulebase.wording.changes import item_in_full, item_rule
-from rulebase.wording.english import sentence
+from rulebase.wording.english import quoted, sentence
 from rulebase.wording.rules import Words
 
 
@@ -69,7 +69,7 @@ class Handoff:
             ],
             readings=[(each.label, words.reading(each)) for each in getattr(item, "readings", ())],
             merges=[
-                (index, merge.phrase, words.name(merge.fact))
+                (index, quoted(merge.phrase), quoted(rules.facts[merge.fact].means))
                 for index, merge in enumerate(self._proposal.merges)
                 if merge.check == key and section in ("checks", "safe")
             ],
