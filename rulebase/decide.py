@@ -1,5 +1,6 @@
 """The one-case evaluator. It is the definition of what a rulebook means; the other engines must agree with it."""
 
+from collections import deque
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -142,5 +143,12 @@ class Evaluator:
         return "\n\n".join(texts) or self.rulebook.fallback or BUILT_IN_FALLBACK
 
 
+_recently_compiled: deque[Evaluator] = deque(maxlen=4)
+
+
 def decide(rulebook: Rulebook, observed: Mapping[str, object]) -> Decision:
-    return Evaluator(rulebook).decide(observed)
+    """Compiling costs several times what deciding does, and a page decides many cases under one or two rulebooks."""
+    evaluator = next((each for each in _recently_compiled.copy() if each.rulebook is rulebook), None)
+    if evaluator is None:
+        _recently_compiled.append(evaluator := Evaluator(rulebook))
+    return evaluator.decide(observed)

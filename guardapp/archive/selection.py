@@ -83,17 +83,19 @@ def containing(rulebook: int, text: str, newest_first: Positions, most: int) -> 
     """The first cases whose text or id has the words. Text has no index: the scan stops once it has enough."""
     if not len(newest_first):
         return newest_first
-    rows = Case.objects.filter(rulebook=rulebook, position__range=(newest_first[-1], newest_first[0]))
+    rows = Case.objects.filter(rulebook=rulebook, position__gte=newest_first[-1]).order_by("-position")
     rows = rows.filter(Q(message__icontains=text) | Q(reply__icontains=text) | Q(external_id__iexact=text))
     wanted = np.zeros(newest_first[0] + 1, np.bool_)
     wanted[newest_first] = True
-    found = []
-    for position in rows.order_by("-position").values_list("position", flat=True).iterator(most):
-        if wanted[position]:
-            found.append(position)
-            if len(found) == most:
-                break
-    return np.array(found, np.int64)
+    found, below, limit = list[int](), newest_first[0] + 1, most
+    # By LIMIT, since PostgreSQL would finish the whole scan before it gave an iterator its first row.
+    while len(found) < most:
+        matches = list(rows.filter(position__lt=below).values_list("position", flat=True)[:limit])
+        found += [position for position in matches if wanted[position]]
+        if len(matches) < limit:
+            break
+        below, limit = matches[-1], 4 * limit
+    return np.array(found[:most], np.int64)
 
 
 def where_outcomes_differ(first: str, second: str) -> Test:

@@ -6,6 +6,9 @@ from typing import Any
 
 from django import forms
 from django.forms.renderers import TemplatesSetting
+from django.forms.utils import flatatt
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
 
 from rulebase.errors import InputError
 from rulebase.wording.rules import RESULTS
@@ -39,6 +42,23 @@ class Form(forms.Form):
         except InputError as refusal:
             for line in str(refusal).splitlines():
                 self.add_error(None, line)
+
+
+class LongSelect(forms.Select):
+    """Django renders a template for each option, which for a thousand options takes most of a second."""
+
+    def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
+        def options(choices: Any) -> SafeString:
+            parts = (
+                [format_html('<optgroup label="{}">{}</optgroup>', key, options(label))]
+                if isinstance(label, list | tuple)
+                else [format_html('<option value="{}"{}>{}</option>', key, " selected" * (key == value), label)]
+                for key, label in choices
+            )
+            return format_html_join("", "{}", parts)
+
+        attributes = flatatt(self.build_attrs(self.attrs, attrs))
+        return format_html('<select name="{}"{}>{}</select>', name, attributes, options(self.choices))
 
 
 class Paragraphs(forms.CharField):

@@ -1,10 +1,14 @@
 """The replay job, and the reading that must come before it."""
 
+from collections.abc import Sequence
+
+import numpy as np
+
 from extraction.facts.observing import heading_for
-from guardapp.archive.models import Snapshot
+from guardapp.archive.models import Blob, Segment, Snapshot
 from guardapp.archive.reading import named_model_facts, read_cases
 from guardapp.archive.sealing import build_columns, store_blobs, take_snapshot
-from guardapp.archive.segments import DAYS, EXPECTED, Extent, attribute_key
+from guardapp.archive.segments import DAYS, EXPECTED, Extent, Loaded, attribute_key
 from guardapp.jobs.actions import enqueue
 from guardapp.jobs.running import Run
 from guardapp.rating.labels import outcome_labels
@@ -12,7 +16,12 @@ from guardapp.review.models import Replay
 from guardapp.review.reports import ATTRIBUTE, groupings, pool_small_groups
 from guardapp.review.work import REPLAY
 from rulebase.formats.hashing import digest
-from rulebase.replay.tally import Tally
+from rulebase.replay.columns import Column
+from rulebase.replay.decide import Decisions
+from rulebase.replay.tally import Tally, moves_of
+from rulebase.rulebook import Rulebook as Rules
+
+_SEGMENTS_AT_A_TIME = 4
 
 
 def _snapshot(run: Run, replay: Replay) -> Snapshot:
@@ -35,6 +44,18 @@ def read_then_replay(run: Run, replay_id: int) -> None:
         replay.save(update_fields=["job"])
 
 
+def _together(segments: Sequence[Segment]) -> list[Sequence[Segment]]:
+    """On one segment's planes, calling NumPy costs more than its work does."""
+    step = 1 if any(segment.size % 64 for segment in segments[:-1]) else _SEGMENTS_AT_A_TIME
+    return [segments[first : first + step] for first in range(0, len(segments), step)]
+
+
+def _decisions(batch: Sequence[Loaded], rules: Rules) -> Decisions:
+    columns = [loaded.columns(rules) for loaded in batch]
+    joined = {name: Column.joined([each[name] for each in columns]) for name in rules.facts}
+    return Decisions(rules, joined, sum(loaded.segment.size for loaded in batch))
+
+
 def run_replay(run: Run, replay_id: int) -> None:
     replay = Replay.objects.get(pk=replay_id)
     extent, revisions = Extent.of(_snapshot(run, replay)), (replay.against, replay.revision)
@@ -45,14 +66,21 @@ def run_replay(run: Run, replay_id: int) -> None:
     keys = {DAYS, EXPECTED, *map(attribute_key, attributes)}
     keys.update(key for revision in revisions for key in extent.column_keys(revision.rules).values())
 
+    outcome_keys = [extent.outcome_key(revision.rules, revision.content_hash) for revision in revisions]
+    stored = set(Blob.objects.filter(segment__in=extent.segments, key__in=outcome_keys).values_list("segment", "key"))
+
     tally = Tally()
-    for segment in extent.segments:
-        run.progress("Replaying", segment.start, extent.stop)
-        (loaded,) = extent.load(keys, [segment])
-        before, after = (loaded.decisions(revision.rules) for revision in revisions)
-        tally.add(before, after, extent.included(segment), dict(groupings(loaded, attributes, replay.labels)))
-        outcomes = zip(revisions, (before, after), strict=True)
-        store_blobs(segment, {extent.outcome_key(r.rules, r.content_hash): d.ranks.tobytes() for r, d in outcomes})
+    for segments in _together(extent.segments):
+        run.progress("Replaying", segments[0].start, extent.stop)
+        batch, included = extent.load(keys, segments), [extent.included(segment) for segment in segments]
+        before, after = (_decisions(batch, revision.rules) for revision in revisions)
+        tally.add_decisions(before, after, np.concatenate(included))
+        moves, outcomes = moves_of(before, after), list(zip(outcome_keys, (before.ranks, after.ranks), strict=True))
+        for loaded, counted in zip(batch, included, strict=True):
+            part = slice(loaded.segment.start - segments[0].start, loaded.segment.stop - segments[0].start)
+            tally.add_moves(moves[part], counted, dict(groupings(loaded, attributes, replay.labels)))
+            blobs = {key: ranks[part].tobytes() for key, ranks in outcomes}
+            store_blobs(loaded.segment, {k: data for k, data in blobs.items() if (loaded.segment.pk, k) not in stored})
 
     replay.report = tally.to_data()
     for name in attributes:

@@ -93,6 +93,14 @@ class Column:
         codes = np.concatenate([self.codes, later.codes])
         return self.of_codes(fact, codes, joined(self.known, later.known), joined(self.faulty, later.faulty))
 
+    @classmethod
+    def joined(cls, columns: Sequence["Column"]) -> Self:
+        """Quicker than `followed_by`, where each but the last fills its planes' words."""
+        if any(column.size % 64 for column in columns[:-1]):
+            raise ValueError("only the last column may end inside a word")
+        parts = (np.concatenate([getattr(each, part) for each in columns]) for part in ("known", "faulty", "values"))
+        return cls(sum(column.size for column in columns), *parts)
+
     def to_bytes(self) -> bytes:
         any_faulty = bool(self.faulty.any())
         header = _HEADER.pack(_LAYOUT, 0 if self.is_yes_no else self.values.itemsize, any_faulty, self.size)

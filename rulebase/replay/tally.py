@@ -74,10 +74,16 @@ class Tally:
         self._groups: dict[str, dict[str, Counts]] = defaultdict(lambda: defaultdict(_no_moves))
 
     def add(self, before: Decisions, after: Decisions, included: Mask, groupings: Mapping[str, Grouping]) -> None:
+        self.add_decisions(before, after, included)
+        self.add_moves(moves_of(before, after), included, groupings)
+
+    def add_decisions(self, before: Decisions, after: Decisions, included: Mask) -> None:
         plane, pairs = pack(included), list(zip(before.reaches, after.reaches, strict=True))
         self._before.add(before, plane, plane & reduce(np.bitwise_or, (was & ~now for was, now in pairs)))
         self._after.add(after, plane, plane & reduce(np.bitwise_or, (now & ~was for was, now in pairs)))
-        moves = moves_of(before, after)[included]
+
+    def add_moves(self, moves: NDArray[np.uint8], included: Mask, groupings: Mapping[str, Grouping]) -> None:
+        moves = moves[included]
         self._moves += np.bincount(moves, minlength=MOVES)
         for name, (labels, codes) in groupings.items():
             cells = np.bincount(codes[included].astype(np.intp) * MOVES + moves, minlength=len(labels) * MOVES)

@@ -2,6 +2,7 @@ import csv
 import io
 from datetime import timedelta
 
+import numpy as np
 import openpyxl
 import pytest
 from django.apps import apps
@@ -10,7 +11,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from guardapp.archive import actions, importing, segments
+from guardapp.archive import actions, importing, segments, selection
 from guardapp.archive.erasure import request_due_erasures
 from guardapp.archive.models import Case
 from guardapp.errors import RefusedError
@@ -133,6 +134,25 @@ def test_a_growing_archive_in_many_segments_replays_alike_and_reads_nothing_twic
         clinic.load(header + row)
     moves = clinic.submit(rules).replay.report["moves"]
     assert (moves[:4], len(searched)) == ([1, 0, 3, 1], 5)
+
+
+def test_segments_replayed_together_give_the_report_of_one_segment(clinic, monkeypatch):
+    header, *rows = CASES.splitlines(keepends=True)
+    reports = []
+    for size in (1000, 64):
+        monkeypatch.setattr(segments, "SEGMENT_SIZE", size)
+        other = clinic.another()
+        other.load(header + "".join(f"{n}{row}" for n in range(130) for row in rows))
+        reports.append(other.submit(SOUND).replay.report)
+        assert "130 cases" in other.page(
+            "cases", replay=other.rulebook.revisions.last().reviews.get().replay_id, now="block"
+        )
+    assert (other.rulebook.segments.count(), reports[0]) == (11, reports[1])
+
+
+def test_a_search_goes_on_past_matches_that_a_filter_leaves_out(live):
+    assert selection.containing(live.pk, "ml", np.array([3, 1]), 1).tolist() == [1]
+    assert selection.containing(live.pk, "e", np.array([4, 0]), 2).tolist() == [4, 0]
 
 
 def test_the_replay_page_answers_its_five_questions_in_order(live):

@@ -11,13 +11,14 @@ from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.utils.http import urlencode
 
+from extraction.facts.observing import heading_for
 from guardapp.archive import selection
 from guardapp.archive.segments import EXPECTED, Extent, NotIndexedError, Positions, usable_positions
 from guardapp.archive.selection import Test
 from guardapp.authoring.models import Rulebook
 from guardapp.errors import RefusedError
 from guardapp.pages.access import Request, whole
-from guardapp.pages.forms import Form, set_choices
+from guardapp.pages.forms import Form, LongSelect, set_choices
 from guardapp.rating.blinding import blind_positions
 from guardapp.review.models import Replay
 from guardapp.review.reports import expectations
@@ -44,9 +45,9 @@ class FilterForm(Form):
     outcome = forms.ChoiceField(
         required=False, choices=[("", "Any"), *((o.value, r.capitalize()) for o, r in RESULTS.items())]
     )
-    check = forms.ChoiceField(label="Check that stands", required=False)
-    fact = forms.ChoiceField(required=False)
-    attribute = forms.ChoiceField(required=False)
+    check = forms.ChoiceField(label="Check that stands", required=False, widget=LongSelect)
+    fact = forms.ChoiceField(required=False, widget=LongSelect)
+    attribute = forms.ChoiceField(required=False, widget=LongSelect)
     since = forms.DateField(label="From", required=False, widget=forms.DateInput({"type": "date"}))
     until = forms.DateField(label="To", required=False, widget=forms.DateInput({"type": "date"}))
     least = forms.DecimalField(label="Number from", required=False, max_digits=30)
@@ -67,9 +68,13 @@ class FilterForm(Form):
                 (subject, [*((f"{name}={v}", f"{subject}: {v}") for v in values), (f"{name}=", f"{subject}: unknown")])
             )
         set_choices(self, "fact", facts)
+        # A column that supplies a fact is offered as that fact, unless a link has already chosen it.
+        supplying = {heading_for(name, fact, attributes) for name, fact in rules.facts.items()}
+        supplying.discard(self.data.get("attribute", "").partition("\x1f")[0])
         groups = [
             (name, [(f"{name}\x1f{v}", f"{name}: {v or '(empty)'}") for v in values])
             for name, values in attributes.items()
+            if name not in supplying
         ]
         set_choices(self, "attribute", [("", "Any"), *groups])
 
