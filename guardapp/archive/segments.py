@@ -150,10 +150,8 @@ class Loaded:
         return self.blobs[key]
 
     def decisions(self, rules: Rules, names: Iterable[str] | None = None) -> Decisions:
-        return Decisions(rules, self.columns(rules, names), self.segment.size)
-
-    def columns(self, rules: Rules, names: Iterable[str] | None = None) -> dict[str, Column]:
-        return {name: Column.from_bytes(self.blob(key)) for name, key in self.extent.column_keys(rules, names).items()}
+        keys = self.extent.column_keys(rules, names)
+        return Decisions(rules, {name: Column.from_bytes(self.blob(k)) for name, k in keys.items()}, self.segment.size)
 
     def ranks(self, key: str) -> NDArray[np.int8]:
         """Outcomes, or expected outcomes with -1 for none."""

@@ -1,6 +1,7 @@
 """The replay job, and the reading that must come before it."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
@@ -50,10 +51,11 @@ def _together(segments: Sequence[Segment]) -> list[Sequence[Segment]]:
     return [segments[first : first + step] for first in range(0, len(segments), step)]
 
 
-def _decisions(batch: Sequence[Loaded], rules: Rules) -> Decisions:
-    columns = [loaded.columns(rules) for loaded in batch]
-    joined = {name: Column.joined([each[name] for each in columns]) for name in rules.facts}
-    return Decisions(rules, joined, sum(loaded.segment.size for loaded in batch))
+def _decisions(extent: Extent, batch: Sequence[Loaded], old: Rules, new: Rules) -> tuple[Decisions, Decisions]:
+    joined = cache(lambda key: Column.joined([Column.from_bytes(loaded.blob(key)) for loaded in batch]))
+    was, now = ({name: joined(key) for name, key in extent.column_keys(rules).items()} for rules in (old, new))
+    before = Decisions(old, was, sum(loaded.segment.size for loaded in batch))
+    return before, before.revised(new, now)
 
 
 def run_replay(run: Run, replay_id: int) -> None:
@@ -73,7 +75,7 @@ def run_replay(run: Run, replay_id: int) -> None:
     for segments in _together(extent.segments):
         run.progress("Replaying", segments[0].start, extent.stop)
         batch, included = extent.load(keys, segments), [extent.included(segment) for segment in segments]
-        before, after = (_decisions(batch, revision.rules) for revision in revisions)
+        before, after = _decisions(extent, batch, replay.against.rules, replay.revision.rules)
         tally.add_decisions(before, after, np.concatenate(included))
         moves, outcomes = moves_of(before, after), list(zip(outcome_keys, (before.ranks, after.ranks), strict=True))
         for loaded, counted in zip(batch, included, strict=True):

@@ -31,6 +31,20 @@ class Decisions:
         self.conditions = ColumnConditions(rulebook, columns, size)
         self._truths: dict[str, Truth] = {}
 
+    def revised(self, rulebook: Rulebook, columns: Mapping[str, Column]) -> "Decisions":
+        """Another revision's decisions on the same cases. What an unchanged check found is not worked out again."""
+        revised, old = Decisions(rulebook, columns, self.size), self.rulebook
+        unchanged = {name for name, term in rulebook.terms.items() if old.terms.get(name) == term} | {
+            name
+            for name, fact in rulebook.facts.items()
+            if columns[name] is self.columns.get(name) and old.facts.get(name) == fact
+        }
+        for check in rulebook.checks:
+            was = old.check_by_id.get(check.id)
+            if was and was.condition == check.condition and unchanged.issuperset(rulebook.names_under(was.condition)):
+                revised._truths[check.id] = self.truth(was)
+        return revised
+
     def truth(self, check: Check) -> Truth:
         if check.id not in self._truths:
             self._truths[check.id] = self.conditions.truth(check.condition)

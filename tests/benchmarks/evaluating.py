@@ -108,7 +108,12 @@ def zen_decision(rulebook):
 def main():
     revisions = synthetic.two_revisions()
     columns = synthetic.columns(revisions[0], CASES)
-    ours, ranks = best_of(5, lambda: [Decisions(rulebook, columns, CASES).ranks for rulebook in revisions])
+
+    def both_revisions():
+        before = Decisions(revisions[0], columns, CASES)
+        return before.ranks, before.revised(revisions[1], columns).ranks
+
+    ours, ranks = best_of(5, both_revisions)
     report("1 million cases, 60 facts, 100 checks, both revisions", f"{ours * 1000:.0f} ms")
 
     known = {name: unpack(column.known, CASES) for name, column in columns.items()}

@@ -105,3 +105,19 @@ def test_a_column_of_cells_equals_one_read_cell_by_cell(rng):
         spellings = ["", "n/a", "Yes", "0", "1", "2.5", "-1", "9999", "nonsense", *fact.choices]
         cells = rng.choices(spellings, k=rng.choice([1, 64, 70]))
         assert Column.of_cells(fact, cells).to_bytes() == Column.of(fact, map(fact.observe, cells)).to_bytes()
+
+
+@given(generate.randoms)
+def test_a_revision_decided_beside_another_is_decided_as_it_is_alone(rng):
+    data = generate.rulebook_data(rng)
+    old, new = from_data(data), from_data(generate.revised(rng, data))
+    cases = [generate.case(rng, old) for _ in range(40)]
+    was = {name: Column.of(fact, [case.get(name) for case in cases]) for name, fact in old.facts.items()}
+    now = {
+        name: was[name]
+        if name in was and (fact.span, fact.choices) == (old.facts[name].span, old.facts[name].choices)
+        else Column.of(fact, [case.get(name) for case in cases])
+        for name, fact in new.facts.items()
+    }
+    beside = Decisions(old, was, len(cases)).revised(new, now)
+    assert beside.ranks.tolist() == Decisions(new, now, len(cases)).ranks.tolist()
