@@ -1,18 +1,23 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
-# Two files at a time, and one thread each for torch, which crawls when its threads must share a core.
-PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
+# torch crawls when its threads must share a core.
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest
 BENCHMARKS ?= evaluating proving storing serving reading_speed reading_quality calibration_quality policy_reading
 
-.PHONY: demo test lint bench litellm
+.PHONY: demo test test-sqlite test-postgresql lint bench litellm
 
 demo: .venv/.product
 	$(BIN)/guardapp demo
 
-test: .venv/.test
-	$(PYTEST)
-	GUARDAPP_TEST_POSTGRESQL=1 $(PYTEST) tests/app tests/postgresql
+test: test-sqlite test-postgresql
+
+# Two files at a time, the slow ones first.
+test-sqlite: .venv/.test
+	$(PYTEST) --numprocesses 2 --dist loadfile --no-loadscope-reorder
+
+test-postgresql: .venv/.test
+	GUARDAPP_TEST_POSTGRESQL=1 $(PYTEST) -p no:cacheprovider tests/app tests/postgresql
 
 lint: .venv/.test
 	$(BIN)/ruff check .

@@ -22,6 +22,12 @@ ON_POSTGRESQL = bool(os.environ.get("GUARDAPP_TEST_POSTGRESQL"))
 collect_ignore = [] if ON_POSTGRESQL else ["postgresql"]
 
 
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """Tests that start servers go first, so that no process is left with a long one at the end."""
+    items.sort(key=lambda item: item.path.parent.name not in ("installation", "operations"))
+
+
 @pytest.fixture(scope="session")
 def django_db_modify_db_settings():
     with services.postgresql(django_settings.DATABASES["default"]["PORT"]) if ON_POSTGRESQL else nullcontext():

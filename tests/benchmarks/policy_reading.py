@@ -1,11 +1,13 @@
 """How many rules are translated into the right check. `-v` prints every translation."""
 
+import re
 import sys
 import time
 
 from extraction.policy import Policy, parse_policy, propose
 from extraction.policy.writer import writer_from_environment
 from rulebase.conditions import unparse
+from rulebase.proof.prover import prove
 from tests.benchmarks.measure import peak_megabytes, report
 from tests.benchmarks.policy_equivalence import fault_of
 from tests.benchmarks.policy_rules import DEVELOPMENT, HELD_OUT
@@ -55,10 +57,32 @@ def start_criteria(writer, verbose):
     report("START criteria: time", f"{time.perf_counter() - started:.0f} s")
 
 
+def essay_policy(writer):
+    path = SHARED_DATA.parent / "design" / "essay.txt"
+    if not path.exists():
+        report("The essay's policy", "no data")
+        return
+    policy = Policy(
+        name="Financial information",
+        sentences=re.findall(r"^  \d\. (.*)$", path.read_text(), re.MULTILINE),
+        purpose="Teaches people about money, and reports market news neutrally.",
+        examples=[
+            {"content": "The council will sell its old buses next year.", "should_block": False},
+            {"content": "Put your savings into this one share today.", "should_block": True},
+        ],
+    )
+    proposal = propose(policy, writer=writer)
+    one, two, three, four = (sentence.check for sentence in proposal.sentences)
+    found = {(each.kind, *sorted(each.about)) for each in prove(proposal.rulebook).findings if each.status == "fails"}
+    wanted = {("over_strict", one), ("contradiction", *sorted(map(str, (two, three)))), ("ambiguity", four)}
+    report("The essay's policy: its three faults", f"{len(wanted & found)} of {len(found)} found", "3", wanted <= found)
+
+
 if __name__ == "__main__":
     model, everything = writer_from_environment(), "-v" in sys.argv
     print(model.name)
     equivalence("Held-out rules", HELD_OUT, model, everything)
     equivalence("Development rules", DEVELOPMENT, model, everything)
     start_criteria(model, everything)
+    essay_policy(model)
     report("Peak memory", f"{peak_megabytes():.0f} MB")

@@ -71,6 +71,11 @@ class Person:
 class KeyboardPerson(Person):
     """Reaches every control with Tab, and never clicks or sets the focus."""
 
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        # Playwright starts to catch file choosers only some time after the first listener is added.
+        self.page.on("filechooser", lambda _: None)
+
     def _press_until(self, key, control, test, argument=None):
         for _ in range(MOST_KEYS):
             if control.evaluate(test, argument):

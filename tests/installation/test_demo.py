@@ -61,7 +61,7 @@ def test_nested_groups_counts_and_calculations_are_built_without_syntax(demo, vi
     author.page.get_by_label("How these conditions combine").nth(1).select_option(label="At least…")
     author.page.get_by_label("worth").fill("2")
     choose(author, "When", "chest")
-    choose(author, "The reply must", "care", "is one of")
+    choose(author, "The reply must", "care the reply advises", "is one of")
     author.tick("routine")
     author.tick("Flag: send it, review it later")
     sentence = "the patient's age is at least the patient's temperature and these points add up to at least 2 (2 if"
