@@ -16,8 +16,10 @@ test: test-sqlite test-postgresql
 test-sqlite: .venv/.test
 	$(PYTEST) --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
+# Who may reach a route does not depend on the database, so two roles are enough here.
 test-postgresql: .venv/.test
-	GUARDAPP_TEST_POSTGRESQL=1 $(PYTEST) -p no:cacheprovider tests/app tests/postgresql
+	GUARDAPP_TEST_POSTGRESQL=1 $(PYTEST) -p no:cacheprovider tests/app tests/postgresql \
+		-k 'not test_each_role or author or administrator'
 
 lint: .venv/.test
 	$(BIN)/ruff check .

@@ -158,7 +158,8 @@ class Installation:
         """Waits for quiet first: a worker that is stopped in mid-write would hold SQLite's lock."""
         busy = "from guardapp.jobs.models import ACTIVE, Job; print(Job.objects.filter(state__in=ACTIVE).count())"
         wait_for(lambda: self.shell(busy) == "0\n", "the workers")
-        workers = psutil.Process(self.process.pid).children()
+        # On PostgreSQL a second web process is among the children, and must keep answering.
+        workers = [child for child in psutil.Process(self.process.pid).children() if "worker" in child.cmdline()]
         with closing(sqlite3.connect(Path(self.environment["GUARDAPP_DATA"], "queue.sqlite3"), timeout=30)) as queue:
             queue.execute("BEGIN EXCLUSIVE")
             for worker in workers:
