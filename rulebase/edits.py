@@ -84,7 +84,10 @@ def with_item(rulebook: Rulebook, section: str, key: str, item: object) -> Ruleb
     return from_parts(parts_of(rulebook) | {(section, key): item})
 
 
+def fields_of_reading(reading: Reading) -> dict[str, object]:
+    """What changes in a check when the reading becomes its whole condition."""
+    return {"trigger": reading.when, "requires": None, "outcome": reading.outcome, "readings": ()}
+
+
 def with_reading_chosen(rulebook: Rulebook, check: Check, reading: Reading) -> Rulebook:
-    """The reading becomes the check's whole condition."""
-    chosen = {"trigger": reading.when, "requires": None, "outcome": reading.outcome, "readings": ()}
-    return with_item(rulebook, "checks", check.id, to_data(check) | chosen)
+    return with_item(rulebook, "checks", check.id, to_data(check) | fields_of_reading(reading))

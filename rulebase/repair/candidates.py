@@ -107,8 +107,7 @@ class _Guesses:
     def ambiguity(self) -> Candidates:
         (check,) = self._checks
         for reading in check.readings:
-            chosen = {"trigger": reading.when, "requires": None, "outcome": reading.outcome, "readings": ()}
-            yield from self._changed(Way.READING, check, **chosen)
+            yield from self._changed(Way.READING, check, **edits.fields_of_reading(reading))
 
     def guarantee(self) -> Candidates:
         guarantee = next(each for each in self._rulebook.guarantees if (each.id,) == self._finding.about)
