@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from rulebase.conditions import Condition, names_in, renamed, unparse
+from rulebase.conditions import Condition, Sum, names_in, renamed, unparse
 from rulebase.conditions.arithmetic import renamed_in_formula
+from rulebase.conditions.nodes import renamed_in_sum
 from rulebase.formats.rulebooks import from_data, to_data
 from rulebase.readings import fields_for_reading
 from rulebase.rulebook import LISTED_SECTIONS, Check, Example, Hazard, Reading, Rulebook
@@ -44,7 +45,10 @@ def users_of(rulebook: Rulebook, section: str, key: str) -> list[tuple[str, str]
         return [("checks", overrider) for overrider in rulebook.overriders[key]]
     if section == "lists":
         return [("facts", name) for name, fact in rulebook.facts.items() if key in fact.list_names]
-    return list(dict.fromkeys(_users_of_name(rulebook, key))) if section in VOCABULARY else []
+    if section not in VOCABULARY:
+        return []
+    users = dict.fromkeys(_users_of_name(rulebook, key))
+    return [user for user in users if user != (section, key)]  # A count names itself.
 
 
 def _users_of_name(rulebook: Rulebook, name: str) -> Iterator[tuple[str, str]]:
@@ -54,6 +58,7 @@ def _users_of_name(rulebook: Rulebook, name: str) -> Iterator[tuple[str, str]]:
                 str(section),
                 place if isinstance(place, str) else getattr(rulebook, str(section))[place].id,
             )
+    yield from (("facts", key) for key, each in rulebook.remembered.items() if name in each.names)
     yield from (
         ("calculations", key) for key, each in rulebook.calculations.items() if name in each.names
     )
@@ -89,6 +94,11 @@ def with_name_changed(rulebook: Rulebook, old: str, new: str) -> Rulebook:
     for name, calculation in rulebook.calculations.items():
         if calculation.formula is not None:
             data["calculations"][name]["is"] = renamed_in_formula(calculation.formula, old, new)
+    for name, memory in rulebook.remembered.items():
+        for index, update in enumerate(memory.updates):
+            if isinstance(update.to, Sum):
+                written = data["facts"][name]["read"]["updates"][index]
+                written["to"] = renamed_in_sum(update.to, old, new)
     for holder, key in [
         *((data, section) for section in VOCABULARY),
         *((each, "facts") for each in data.get("examples", [])),

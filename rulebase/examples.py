@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from rulebase.case_readings import Basis, CaseReading, is_of_another_type
 from rulebase.facts import FAULTY, Observed
+from rulebase.memory import starting_memory
 from rulebase.methods import has_method
 from rulebase.patterns import Span
 from rulebase.rulebook import Example, Rulebook
@@ -53,7 +54,8 @@ def read_example(
     """`by_model` may also hold word facts as an earlier release read them, to be taken as read.
 
     For an example that points at a case it is a `CaseReading`, from whoever has the archive. Given
-    anything else, the example falls back to its last facts.
+    anything else, the example falls back to its last facts. Any other example is a first turn,
+    unless it gives remembered facts their values.
     """
     if example.case:
         reading = by_model if isinstance(by_model, CaseReading) else last_reading(rulebook, example)
@@ -74,7 +76,7 @@ def read_example(
     codes = {name: rulebook.facts[name].code(value) for name, value in observed.items()}
     return ReadExample(
         example,
-        observed={**by_model, **observed},
+        observed={**by_model, **starting_memory(rulebook), **observed},
         pinned={name: code for name, code in codes.items() if code is not None},
         spans={name: found for name, found in spans.items() if found},
         unread=tuple(name for name in model_facts_of(rulebook, example) if name not in by_model),

@@ -15,6 +15,7 @@ from rulebase.kinds.base import Faulty as Faulty
 from rulebase.kinds.base import Observed as Observed
 from rulebase.readers import Read as Read
 from rulebase.readers import Reader
+from rulebase.remembered_read import RememberedRead
 from rulebase.word_lists import WordList
 from rulebase.word_search import WordSearch
 from rulebase.words_read import WordsRead
@@ -43,6 +44,8 @@ class Fact(Part):
     @model_validator(mode="after")
     def _must_be_coherent(self) -> Self:
         kind = self.kind
+        if self.memory is not None:
+            self.__dict__["read"] = self.memory.suited_to(kind)
         if self.reader is not None:
             self.reader.refuse_unless_it_reads(kind)
         if self.assume is not None:
@@ -68,10 +71,15 @@ class Fact(Part):
 
     @cached_property
     def reader(self) -> Reader | None:
-        """`read`, as the methods that every reader has. None for a fact that is only supplied."""
+        """`read`, as the methods that every reader has. None if supplied or remembered."""
         if isinstance(self.read, WordsRead):
             return WordSearch(self.read, self._lists, self.kind)
-        return self.read
+        return None if isinstance(self.read, RememberedRead) else self.read
+
+    @property
+    def memory(self) -> RememberedRead | None:
+        """How it is carried from turn to turn, if it is remembered."""
+        return self.read if isinstance(self.read, RememberedRead) else None
 
     @property
     def list_names(self) -> tuple[str, ...]:

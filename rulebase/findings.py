@@ -60,6 +60,10 @@ class Finding:
     outcomes: tuple[Outcome, ...] = ()  # of the witness, then of its view or its second world
     safe_region: str | None = None
     case_reading: CaseReading | None = None  # of an example that points at a case
+    # Of an `always` guarantee: a shortest run that breaks it. Each turn is a whole world, with the
+    # remembered facts as they stood before it. It is empty if the guarantee is false at the start.
+    turns: tuple[Mapping[str, Value], ...] | None = None
+    unreachable: bool = False  # No conversation leads to remembered values that show the fault.
 
     @property
     def key(self) -> str:
@@ -76,6 +80,10 @@ class Finding:
         }
         if self.worse is not None:
             data["worse"] = self.worse
+        if self.turns is not None:
+            data["turns"] = [dict(turn) for turn in self.turns]
+        if self.unreachable:
+            data["unreachable"] = True
         if self.example is not None:
             data["example"] = self.example
             data["spans"] = [

@@ -19,6 +19,7 @@ DEPTH_THROUGH_TERMS = 100
 FORMULA_OPERANDS = 200  # counting those of the formulas that it names, each time it names them
 SCORE_ITEMS = 200
 BANDS = 100  # in one item of a score
+UPDATES = 500  # of one remembered fact
 NUMBER_DIGITS = 18  # a scaled value must fit a 64-bit column
 LITERAL_DIGITS = 40
 PATTERN_CHARACTERS = 10_000

@@ -1,7 +1,4 @@
-"""A comparison as `left - right`, in whole numbers over the facts' codes.
-
-Like terms are collected.
-"""
+"""Comparisons and sums over the facts' codes, with like terms collected."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -10,7 +7,7 @@ from fractions import Fraction
 from functools import lru_cache
 from math import lcm
 
-from rulebase.conditions import Choice, Comparison, names_in
+from rulebase.conditions import Choice, Comparison, Sum, names_in
 from rulebase.facts import Fact
 
 
@@ -24,6 +21,8 @@ class Multiple:
 
 @dataclass(frozen=True)
 class Difference:
+    """A comparison as `left - right`, in whole numbers."""
+
     multiples: tuple[Multiple, ...]
     constant: int
     # The whole factor of each calculation, whose value may be a fraction.
@@ -61,4 +60,35 @@ def _difference(comparison: Comparison, named: tuple[tuple[str, Fact], ...]) -> 
         ),
         int(constant * scale),
         tuple((name, factor) for name, factor in whole.items() if name not in facts),
+    )
+
+
+@dataclass(frozen=True)
+class Steps:
+    """A sum, counted in the steps of the fact that it is given to.
+
+    In a valid rulebook every part of it is whole. A name whose factor comes to zero is kept, since
+    the sum is still unknown when that name is.
+    """
+
+    constant: Fraction
+    multiples: tuple[tuple[str, Fraction], ...]  # the factor of each fact's code
+    calculations: tuple[tuple[str, Fraction], ...]  # the factor of each calculation's value
+
+
+def in_steps(total: Sum, given_to: Fact, facts: Mapping[str, Fact]) -> Steps:
+    factors: dict[str, Fraction] = defaultdict(Fraction)
+    constant = Fraction()
+    for addend in total.addends:
+        factor = Fraction(addend.factor) * 10**given_to.decimals
+        if addend.name is None:
+            constant += factor
+        elif addend.name in facts:
+            factors[addend.name] += factor / 10 ** facts[addend.name].decimals
+        else:
+            factors[addend.name] += factor
+    return Steps(
+        constant,
+        tuple((name, factor) for name, factor in factors.items() if name in facts),
+        tuple((name, factor) for name, factor in factors.items() if name not in facts),
     )

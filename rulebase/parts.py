@@ -12,11 +12,12 @@ from pydantic import Field, field_validator, model_validator
 
 from rulebase import limits
 from rulebase.calculations import Calculation
-from rulebase.conditions import All, Condition, Not, names_in
+from rulebase.conditions import All, Condition, Not, Sum, names_in
 from rulebase.errors import Path
 from rulebase.facts import Fact
 from rulebase.fields import Day, FactName, Id, Number, Part, Sentence, Text, When
 from rulebase.outcomes import Outcome
+from rulebase.remembered_read import RememberedRead
 from rulebase.risk import Likelihood, Severity, risk_rating
 from rulebase.word_lists import WordList
 
@@ -107,6 +108,7 @@ class Guarantee(Part):
     never_laxer_with: FactName | None = None
     direction: Literal["up", "down"] = "up"
     within: When | None = None  # Both cases that `never_laxer_with` compares must meet it.
+    always: When | None = None  # over remembered facts, at the start and after every turn
 
     @model_validator(mode="after")
     def _must_have_one_form(self) -> Self:
@@ -118,10 +120,14 @@ class Guarantee(Part):
             and self.direction == "up"
         )
         ordered = self.when is None and bounds == 0 and self.never_laxer_with is not None
-        if not (bounded or ordered):
+        if self.always is not None:
+            others = (self.when, self.at_least, self.at_most, self.never_laxer_with, self.within)
+            if any(other is not None for other in others) or self.direction != "up":
+                raise ValueError("beside `always`, a guarantee has only an `id` and a `text`")
+        elif not (bounded or ordered):
             raise ValueError(
                 "a guarantee has `when` with one of `at_least` and `at_most`, "
-                "or else `never_laxer_with`"
+                "or else `never_laxer_with`, or else `always`"
             )
         if bounded and self.within is not None:
             raise ValueError("`within` goes with `never_laxer_with`; here, add it to `when`")
@@ -318,7 +324,30 @@ class Contents(Part):
         of_terms = {name: names_in(term.when) for name, term in self.terms.items()}
         return of_terms | {name: each.names for name, each in self.calculations.items()}
 
+    @cached_property
+    def remembered(self) -> Mapping[str, RememberedRead]:
+        return {name: fact.memory for name, fact in self.facts.items() if fact.memory is not None}
+
+    def names_under(self, *conditions: Condition) -> list[str]:
+        """The facts, terms and calculations under the conditions, in order of first use."""
+        seen: dict[str, None] = {}
+        pending = [name for condition in conditions for name in names_in(condition)][::-1]
+        while pending:
+            name = pending.pop()
+            if name not in seen:
+                pending.extend(reversed(self.definitions.get(name, ())))
+            seen[name] = None
+        return list(seen)
+
+    def facts_in(self, *conditions: Condition) -> list[str]:
+        return [name for name in self.names_under(*conditions) if name in self.facts]
+
     def conditions(self) -> Iterator[tuple[Path, Condition]]:
+        for name, memory in self.remembered.items():
+            for index, update in enumerate(memory.updates):
+                yield ("facts", name, "read", "updates", index, "when"), update.when
+                if not isinstance(update.to, Sum):
+                    yield ("facts", name, "read", "updates", index, "to"), update.to
         for name, term in self.terms.items():
             yield ("terms", name, "when"), term.when
         for name, calculation in self.calculations.items():
@@ -332,6 +361,8 @@ class Contents(Part):
         for index, guarantee in enumerate(self.guarantees):
             if guarantee.within is not None:
                 yield ("guarantees", index, "within"), guarantee.within
+            if guarantee.always is not None:
+                yield ("guarantees", index, "always"), guarantee.always
         for index, check in enumerate(self.checks):
             yield ("checks", index, "trigger"), check.trigger
             if check.requires is not None:

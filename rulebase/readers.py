@@ -8,6 +8,7 @@ from rulebase.kinds import FactKind
 from rulebase.kinds.base import Observed
 from rulebase.model_read import ModelRead
 from rulebase.patterns import PatternRead, Span, Texts
+from rulebase.remembered_read import RememberedRead
 from rulebase.words_read import WordsRead
 
 
@@ -40,20 +41,26 @@ class Reader(Protocol):
 
 def _key_of(given: Any) -> str | None:
     if not isinstance(given, dict):
-        return f"by-{given.key}" if isinstance(given, READERS) else None
+        return f"by-{given.key}" if isinstance(given, READS) else None
+    if "start" in given or "updates" in given:
+        return f"by-{RememberedRead.key}"
     if "lists" in given:  # With these, a word fact needs no words of its own.
         return f"by-{WordsRead.key}"
     return next((f"by-{reader.key}" for reader in READERS if reader.key in given), None)
 
 
 READERS = (ModelRead, PatternRead, WordsRead)
+READS = (*READERS, RememberedRead)  # A remembered fact has a `read`, but no reader of text.
 Read = Annotated[
     Annotated[ModelRead, Tag("by-model")]
     | Annotated[PatternRead, Tag("by-pattern")]
-    | Annotated[WordsRead, Tag("by-words")],
+    | Annotated[WordsRead, Tag("by-words")]
+    | Annotated[RememberedRead, Tag("by-remembered")],
     Discriminator(
         _key_of,
         custom_error_type="reader",
-        custom_error_message="needs either " + " or ".join(f"`{reader.key}`" for reader in READERS),
+        custom_error_message="needs either "
+        + " or ".join(f"`{reader.key}`" for reader in READERS)
+        + ", or `start` and `updates`",
     ),
 ]

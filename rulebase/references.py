@@ -8,7 +8,7 @@ from difflib import get_close_matches
 from graphlib import CycleError, TopologicalSorter
 
 from rulebase import limits
-from rulebase.conditions import Choice, Comparison, Condition, Name, OneOf, names_in, walk
+from rulebase.conditions import Choice, Comparison, Condition, Name, OneOf, Sum, names_in, walk
 from rulebase.conditions.arithmetic import Quantity, operands
 from rulebase.errors import Path, Problem
 from rulebase.kinds import FactKind, NumberKind, YesNoKind
@@ -42,6 +42,18 @@ def condition_problems(condition: Condition, rulebook: Contents) -> Iterator[str
             yield from _choice_problems(node.name, node.choices, rulebook)
         elif isinstance(node, Comparison):
             yield from _comparison_problems(node, rulebook)
+
+
+def sum_problems(total: Sum, rulebook: Contents) -> Iterator[str]:
+    for addend in total.addends:
+        if addend.name is None:
+            continue
+        if not _is_declared(addend.name, rulebook):
+            numbers = [name for name, fact in rulebook.facts.items() if fact.kind.is_quantity]
+            numbers += rulebook.calculations
+            yield _undeclared(addend.name, "number or calculation", numbers)
+        elif not _kind(addend.name, rulebook).is_quantity:
+            yield f"“{addend.name}” is not a number, so it cannot be added"
 
 
 def _is_declared(name: str, rulebook: Contents) -> bool:

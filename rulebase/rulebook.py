@@ -9,7 +9,6 @@ from typing import Any, Self
 from pydantic import model_validator
 
 from rulebase.bounds import Calculated
-from rulebase.conditions import Condition, names_in
 from rulebase.errors import RulebookError
 from rulebase.facts import FAULTY
 from rulebase.methods import method_problems
@@ -26,6 +25,7 @@ from rulebase.parts import Region as Region
 from rulebase.parts import Term as Term
 from rulebase.ranges import declared_ranges
 from rulebase.references import reference_problems
+from rulebase.update_problems import update_problems
 
 BUILT_IN_FALLBACK = (
     "We cannot answer this automatically. Please contact your care team. "
@@ -43,6 +43,8 @@ class Rulebook(Contents):
         if problems := [*reference_problems(self), *method_problems(self.facts)]:
             raise RulebookError(problems)
         self.__dict__["calculation_ranges"] = declared_ranges(self)  # It raises if one is unsound.
+        if problems := list(update_problems(self)):
+            raise RulebookError(problems)
         self.__dict__["examples"] = tuple(map(self._with_typed_facts, self.examples))
         return self
 
@@ -77,23 +79,21 @@ class Rulebook(Contents):
     def calculation_ranges(self) -> Mapping[str, Calculated]:
         return declared_ranges(self)
 
-    def names_under(self, *conditions: Condition) -> list[str]:
-        """The facts, terms and calculations under the conditions, in order of first use."""
+    def names_behind(self, *names: str) -> list[str]:
+        """These, and all that they rest on in this turn or, through updates, in earlier ones."""
         seen: dict[str, None] = {}
-        pending = [name for condition in conditions for name in names_in(condition)][::-1]
+        pending = list(reversed(names))
         while pending:
             name = pending.pop()
             if name not in seen:
-                pending.extend(reversed(self.definitions.get(name, ())))
+                memory = self.remembered.get(name)
+                pending.extend(reversed(memory.names if memory else self.definitions.get(name, ())))
             seen[name] = None
         return list(seen)
 
-    def facts_in(self, *conditions: Condition) -> list[str]:
-        return [name for name in self.names_under(*conditions) if name in self.facts]
-
     @cached_property
     def deciding_facts(self) -> frozenset[str]:
-        """The facts whose values, short of being faulty, can change an outcome."""
+        """The facts whose values, short of being faulty, can change this turn's outcome."""
         conditions = [check.condition for check in self.checks] + [
             case.when for case in self.impossible
         ]

@@ -8,7 +8,7 @@ from rulebase.patterns import Span
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
-    """`source` is "column", "unread", "absent", "kept", or a reader's key, such as "pattern".
+    """`source` is "column", "unread", "absent", "kept", "remembered", or a reader's key.
 
     `failed` says that a model was asked and gave no usable answer, so asking again may help.
     """

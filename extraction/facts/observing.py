@@ -17,6 +17,7 @@ from rulebase.examples import model_facts_of
 from rulebase.facts import FAULTY, Fact, Observed
 from rulebase.formats.cases.chats import Turns
 from rulebase.formats.cases.columns import heading_for as heading_for
+from rulebase.memory import Memory
 from rulebase.methods import has_method
 from rulebase.patterns import Texts
 from rulebase.readers import Reader
@@ -30,6 +31,8 @@ class Exchange(NamedTuple):
     texts: Texts
     columns: Mapping[str, object]
     turns: Turns = ()  # the whole exchange, from which a short answer takes its subject
+    # What was remembered before it, in which a missing fact is unknown. None for a first turn.
+    memory: Memory | None = None
 
 
 def has_text_for(read: Reader, texts: Texts) -> bool:
@@ -54,6 +57,11 @@ def observe(
             by_cell[cell] = Evidence(fact.observe(cell), "column")
         found.append(by_cell[cell])
 
+    if fact.memory is not None:
+        for position in unsupplied:
+            memory = exchanges[position].memory
+            value = fact.memory.start if memory is None else memory.get(name)
+            found[position] = Evidence(value, fact.memory.key)
     reader = fact.reader
     if reader is None:
         return found
@@ -73,7 +81,7 @@ def _search(reader: Reader, exchanges: Sequence[Exchange]) -> list[Evidence]:
     sources = reader.sources
     by_texts: dict[tuple[str | None, ...], Evidence] = {}
     found = []
-    for texts, _, turns in exchanges:
+    for texts, _, turns, _ in exchanges:
         key = tuple(texts.get(source) for source in sources)
         if key not in by_texts:
             by_texts[key] = searched(reader, texts)

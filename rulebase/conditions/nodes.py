@@ -154,12 +154,13 @@ def names_in(condition: Condition) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def renamed(condition: Condition, old: str, new: str) -> Condition:
-    def in_sum(side: Sum) -> Sum:
-        return Sum(
-            tuple(Addend(each.factor, new) if each.name == old else each for each in side.addends)
-        )
+def renamed_in_sum(side: Sum, old: str, new: str) -> Sum:
+    return Sum(
+        tuple(Addend(each.factor, new) if each.name == old else each for each in side.addends)
+    )
 
+
+def renamed(condition: Condition, old: str, new: str) -> Condition:
     match condition:
         case Name(name) | OneOf(name) if name == old:
             return replace(condition, name=new)
@@ -170,7 +171,7 @@ def renamed(condition: Condition, old: str, new: str) -> Condition:
                 condition, parts=tuple(renamed(part, old, new) for part in condition.parts)
             )
         case Comparison(left, operator, right):
-            return Comparison(
-                in_sum(left), operator, in_sum(right) if isinstance(right, Sum) else right
-            )
+            if isinstance(right, Sum):
+                right = renamed_in_sum(right, old, new)
+            return Comparison(renamed_in_sum(left, old, new), operator, right)
     return condition

@@ -210,12 +210,25 @@ def syntax_fault(error: UnexpectedInput, text: str, noun: str) -> str:
 @lru_cache(maxsize=16_384)
 def parse(text: str) -> Condition:
     """Raises ValueError, which says what is wrong and where."""
+    return _within_depth(_logical(_tree_of(text)))
+
+
+def parse_condition_or_sum(text: str) -> Condition | Sum:
+    """A name by itself comes back as a condition."""
+    node = _tree_of(text)
+    return node.sum if isinstance(node, _Calculation) else _within_depth(_logical(node))
+
+
+def _tree_of(text: str) -> _Node:
     if len(text) > limits.CONDITION_CHARACTERS:
         raise ValueError(f"the condition is longer than {limits.CONDITION_CHARACTERS:,} characters")
     try:
-        condition = _logical(cast(_Node, _parser().parse(text)))
+        return cast(_Node, _parser().parse(text))
     except UnexpectedInput as error:
         raise ValueError(syntax_fault(error, text, "condition")) from None
+
+
+def _within_depth(condition: Condition) -> Condition:
     if any(depth > limits.CONDITION_DEPTH for _, depth in walk(condition)):
         raise ValueError(_TOO_DEEP)
     return condition

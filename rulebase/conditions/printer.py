@@ -38,8 +38,8 @@ def unparse(condition: Condition) -> str:
             return f"at_least({needed}, {', '.join(counted)})"
         case Comparison(left, operator, right):
             return (
-                f"{_sum(left)} {operator} "
-                f"{_sum(right) if isinstance(right, Sum) else _quoted(right.text)}"
+                f"{unparse_sum(left)} {operator} "
+                f"{unparse_sum(right) if isinstance(right, Sum) else _quoted(right.text)}"
             )
         case OneOf(name, choices):
             return f"{name} in [{', '.join(map(_quoted, choices))}]"
@@ -49,7 +49,7 @@ def _grouped(part: Condition, kinds: tuple[type, ...]) -> str:
     return f"({unparse(part)})" if isinstance(part, kinds) else unparse(part)
 
 
-def _sum(side: Sum) -> str:
+def unparse_sum(side: Sum) -> str:
     text = ""
     for addend in side.addends:
         factor = addend.factor.copy_abs() if text else addend.factor

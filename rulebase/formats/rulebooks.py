@@ -8,8 +8,9 @@ from typing import Any, BinaryIO
 from pydantic import BaseModel
 
 from rulebase import limits
-from rulebase.conditions import Condition, unparse
+from rulebase.conditions import Condition, Sum, unparse
 from rulebase.conditions.arithmetic import Formula, unparse_formula
+from rulebase.conditions.printer import unparse_sum
 from rulebase.errors import InputError, Problem, RulebookError
 from rulebase.formats.documents import (
     Document,
@@ -94,6 +95,8 @@ def to_data(part: object) -> Any:
         return {key: value for key, value in data.items() if value is not None}
     if isinstance(part, Condition):
         return unparse(part)
+    if isinstance(part, Sum):
+        return unparse_sum(part) if part.lone_number is None else part.lone_number
     if isinstance(part, Formula):
         return unparse_formula(part)
     if isinstance(part, Mapping):

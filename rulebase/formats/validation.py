@@ -6,13 +6,13 @@ from pydantic import BaseModel, ValidationError
 
 from rulebase.errors import Problem, RulebookError
 from rulebase.formats.documents import Document
-from rulebase.readers import READERS
+from rulebase.readers import READS
 
 Model = TypeVar("Model", bound=BaseModel)
 
 _MOST_PROBLEMS = 20
 _MOST_DESCRIBED = 50_000
-_NOT_PLACES = (*(f"by-{reader.key}" for reader in READERS), "[key]")
+_NOT_PLACES = (*(f"by-{read.key}" for read in READS), "[key]")
 _CAUSES = {
     "extra_forbidden": "unknown key",
     "missing": "this is required",

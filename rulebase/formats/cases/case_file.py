@@ -64,6 +64,7 @@ class CaseRow:
     # Stored digests cover a workbook's percentage as its fraction, and its error as a blank.
     digested_as: dict[str, str] = field(default_factory=dict)
     day_only: bool = False  # the file gave a date with no time
+    conversation: str = ""  # Cases that share it are that conversation's turns.
 
 
 @dataclass(frozen=True)
