@@ -12,6 +12,7 @@ from django.utils import timezone
 from pydantic_core import to_json
 
 from guardapp.archive.models import Archive, Case
+from guardapp.archive.turn_order import turns_before
 from rulebase import spellings
 from rulebase.formats.cases import CaseRow
 from rulebase.formats.cases.chats import digested_texts
@@ -19,7 +20,8 @@ from rulebase.formats.cases.chats import digested_texts
 _FEW = 20  # COPY takes more round trips than inserting this many
 _COLUMNS = (
     "rulebook_id, source_id, position, identity, digest, external_id, "
-    "message, reply, columns, expected, occurred_at, received_at, turns, day_only"
+    "message, reply, columns, expected, occurred_at, received_at, turns, day_only, "
+    "conversation, previous"
 )
 _PLACEHOLDERS = ", ".join("%s" for _ in _COLUMNS.split(","))
 
@@ -69,6 +71,7 @@ def append(archive: Archive, source: int | None, rows: Sequence[tuple[CaseRow, s
     """
     adapt = connection.ops.adapt_datetimefield_value
     positions = range(archive.size, archive.size + len(rows))
+    before = turns_before(archive.pk, positions, [row for row, _, _ in rows])
     now = adapt(timezone.now())
     values: list[tuple[Any, ...]] = [
         (
@@ -86,8 +89,10 @@ def append(archive: Archive, source: int | None, rows: Sequence[tuple[CaseRow, s
             now,
             to_json(row.turns).decode() if row.turns else None,
             row.day_only,
+            row.conversation or None,
+            previous,
         )
-        for position, (row, identity, digest) in zip(positions, rows, strict=True)
+        for position, previous, (row, identity, digest) in zip(positions, before, rows, strict=True)
     ]
     table = Case._meta.db_table
     insert = f"INSERT INTO {table} ({_COLUMNS}) VALUES ({_PLACEHOLDERS})"

@@ -11,6 +11,7 @@ from guardapp.authoring.models import Rulebook
 from guardapp.data_folder import UPLOADS
 from guardapp.jobs.models import Job
 from rulebase.formats.cases.chats import turns_from_data
+from rulebase.memory import Memory
 
 
 class Archive(models.Model):
@@ -97,12 +98,23 @@ class Case(models.Model):
     received_at = models.DateTimeField(default=timezone.now)
     erased_at = models.DateTimeField(null=True)
     kept = models.JSONField(null=True)  # the facts of erased text: a code, or "faulty", by fact key
+    # Null, since SQLite would rewrite the whole table to add a column with a default.
+    conversation = models.CharField(max_length=200, null=True)  # noqa: DJ001
+    # The position of the turn before, which is always lower. Null for a first turn.
+    previous = models.BigIntegerField(null=True)
 
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["rulebook", "position"], name="one_case_a_position")
         ]
-        indexes = [models.Index(fields=["identity"], name="case_identity")]
+        indexes = [
+            models.Index(fields=["identity"], name="case_identity"),
+            models.Index(
+                fields=["rulebook", "conversation", "position"],
+                condition=models.Q(conversation__isnull=False),
+                name="turns_of_a_conversation",
+            ),
+        ]
 
     @property
     def number(self) -> int:
@@ -114,8 +126,10 @@ class Case(models.Model):
 
     @cached_property
     def exchange(self) -> Exchange:
+        """What a later turn remembers depends on the rules, so here it is unknown."""
         texts = {"message": self.message, "reply": self.reply}
-        return Exchange(texts, self.columns, turns_from_data(self.turns))
+        memory: Memory | None = None if self.previous is None else {}
+        return Exchange(texts, self.columns, turns_from_data(self.turns), memory)
 
 
 class ErasedText(models.Model):
