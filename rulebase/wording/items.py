@@ -11,6 +11,7 @@ from rulebase.formats.rulebooks import to_data
 from rulebase.rulebook import BUILT_IN_FALLBACK, Check, Hazard, Rulebook
 from rulebase.wording import risk
 from rulebase.wording.durations import duration_in_words
+from rulebase.wording.memory import memory_in_words
 from rulebase.wording.replays import floor_percent
 from rulebase.wording.rules import RESULTS, Words, amount, kind_of, source_of
 
@@ -28,7 +29,7 @@ NOUNS = {
     "hazards": "hazard",
 }
 # The sentence that describes a reader covers these keys of its `read`.
-_DESCRIBED = ("in", "model", "pattern", "words", "lists", "skip", "taught")
+_DESCRIBED = ("in", "model", "pattern", "words", "lists", "skip", "taught", "start", "updates")
 WORDS_IN_A_SENTENCE = 20
 
 
@@ -43,7 +44,7 @@ def item_title(words: Words, section: str, key: str, item: Any) -> str:
 def item_rule(words: Words, section: str, item: Any) -> str:
     match section:
         case "facts":
-            return sentence(f"{kind_of(item)}; {source_of(item)}")
+            return _with_memory(words, item, sentence(f"{kind_of(item)}; {source_of(item)}"))
         case "lists":
             return f"{counted(len(item.words), 'word')}: {some_words(item.words)}."
         case "checks":
@@ -72,6 +73,14 @@ def facts_using(words: Words, list_name: str) -> str:
     return f"It is used by the {'fact' if len(users) == 1 else 'facts'} {listed(users)}."
 
 
+def _with_memory(words: Words, fact: Fact, said: str) -> str:
+    """What was said of a fact, followed by how it starts and changes if it is remembered."""
+    if fact.memory is None:
+        return said
+    name = next(name for name, each in words.rulebook.facts.items() if each == fact)
+    return f"{said} {memory_in_words(words, name)}"
+
+
 def _source_in_full(fact: Fact) -> str:
     reader = to_data(fact.read or {})
     settings = "; ".join(
@@ -85,7 +94,7 @@ def _source_in_full(fact: Fact) -> str:
     return sentence(source)
 
 
-def _of_fact(fact: Fact, aspect: Aspect) -> str:
+def _of_fact(words: Words, fact: Fact, aspect: Aspect) -> str:
     match aspect:
         case Aspect.MEANING:
             return sentence(fact.means)
@@ -93,7 +102,7 @@ def _of_fact(fact: Fact, aspect: Aspect) -> str:
             former = [f"“{was}” counts as “{now}”." for was, now in fact.formerly.items()]
             return " ".join([sentence(kind_of(fact)), *former])
         case Aspect.SOURCE:
-            return _source_in_full(fact)
+            return _with_memory(words, fact, _source_in_full(fact))
         case Aspect.QUESTION:
             return fact.question or "None."
     if fact.assume is None:
@@ -141,7 +150,7 @@ def _of_hazard(words: Words, hazard: Hazard, aspect: Aspect) -> str:
 
 def aspect_in_words(words: Words, section: str, item: Any, aspect: Aspect) -> str:
     if section == "facts":
-        return _of_fact(item, aspect)
+        return _of_fact(words, item, aspect)
     if section == "hazards":
         return _of_hazard(words, item, aspect)
     if aspect is Aspect.WORDS:

@@ -77,6 +77,8 @@ def kind_of(fact: Fact) -> str:
 
 
 def source_of(fact: Fact) -> str:
+    if fact.memory is not None:
+        return "remembered from turn to turn"
     return "supplied with the case" if fact.reader is None else fact.reader.describe()
 
 
@@ -151,10 +153,10 @@ class Words:
             return self.name(test.name), f"is {choices}"
         left, right = test.left, test.right
         if isinstance(right, Sum):
-            subject = self._sum(left, beside=right)
-            other = self._sum(right, beside=left)
+            subject = self.sum(left, beside=right)
+            other = self.sum(right, beside=left)
         else:
-            subject = self._sum(left, beside=left)
+            subject = self.sum(left, beside=left)
             other = f"“{right.text}”"
         return subject, f"{COMPARISONS[test.operator]} {other}"
 
@@ -167,8 +169,8 @@ class Words:
                 wording = _RANGES.get((above, below))
                 start, end = low.lone_number, high.lone_number
                 if wording and subject == again and start is not None and end is not None:
-                    claim = wording.format(plain(start), self._sum(high, beside=subject))
-                    return f"{self._sum(subject, beside=high)} is {claim}"
+                    claim = wording.format(plain(start), self.sum(high, beside=subject))
+                    return f"{self.sum(subject, beside=high)} is {claim}"
         return None
 
     def _with_ranges_joined(self, parts: Sequence[Condition]) -> list[Condition]:
@@ -190,7 +192,8 @@ class Words:
             return f"({text})"
         return text
 
-    def _sum(self, side: Sum, beside: Sum) -> str:
+    def sum(self, side: Sum, beside: Sum) -> str:
+        """A number by itself takes the unit of what is `beside` it."""
         if side.lone_number is not None and beside.lone_name:
             return self.amount(beside.lone_name, side.lone_number)
         text = ""
@@ -276,6 +279,8 @@ class Words:
         return f"{self.when(reading.when)}, {ACTIONS[reading.outcome]}."
 
     def guarantee(self, guarantee: Guarantee) -> str:
+        if guarantee.always is not None:
+            return f"At every point in a conversation, {self.condition(guarantee.always)}."
         if guarantee.when is not None:
             if guarantee.at_least:
                 promise = _AT_LEAST[guarantee.at_least]
