@@ -13,10 +13,9 @@ from guardapp.archive.editions import Editions, replace_failures
 from guardapp.archive.fact_keys import earlier_keys, fact_key
 from guardapp.archive.kept_facts import kept_evidence
 from guardapp.archive.models import Case, Reading
-from rulebase.facts import Fact
+from rulebase.facts import FAULTY, Fact
 from rulebase.model_read import ModelRead
 from rulebase.patterns import Source, Texts, sources_of
-from rulebase.rulebook import Rulebook as Rules
 
 AnswerKey = tuple[str, str]  # a fact's fingerprint, and the key of the texts that it reads
 Answers = Mapping[AnswerKey, readers.Reading]
@@ -118,18 +117,28 @@ def remembering(read: ReadByModel) -> ReadByModel:
 def evidence_of(
     name: str, fact: Fact, cases: Sequence[Case], by_model: ReadByModel = stored_readings
 ) -> list[Evidence]:
+    """From each case alone, so a later turn's remembered fact is unknown: see `memory.py`."""
     evidence = observe(name, fact, [case.exchange for case in cases], by_model)
+    if fact.memory is not None:
+        return evidence
     keys = [fact_key(name, fact), *earlier_keys(name, fact)]
     for position, case in enumerate(cases):
         if case.kept and (kept := kept_evidence(fact, keys, case.kept)):
             evidence[position] = kept
-        elif case.erased_at and fact.read and evidence[position].source != "column":
+        elif case.erased_at and fact.reader and evidence[position].source != "column":
             evidence[position] = ABSENT
     return evidence
 
 
-def evidence_by_case(rules: Rules, cases: Sequence[Case]) -> list[Mapping[str, Evidence]]:
-    by_fact = {name: evidence_of(name, fact, cases) for name, fact in rules.facts.items()}
-    return [
-        {name: found[position] for name, found in by_fact.items()} for position in range(len(cases))
-    ]
+def is_unanswered(evidence: Evidence) -> bool:
+    """A model has not read it, or failed to."""
+    return evidence.failed or evidence.source == "unread"
+
+
+def is_lost(case: Case, fact: Fact, evidence: Evidence) -> bool:
+    """The fact would have to be read from text that is gone."""
+    if not case.erased_at or fact.reader is None or evidence.source == "column":
+        return False
+    # Erasure keeps an unread fact as a faulty one.
+    was_never_answered = fact.needs_model and evidence.observed is FAULTY
+    return evidence.source == "absent" or was_never_answered

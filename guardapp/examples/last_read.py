@@ -5,7 +5,7 @@ reader has changed since.
 """
 
 from extraction.facts.evidence import Evidence
-from guardapp.archive.model_answers import evidence_by_case
+from guardapp.archive.memory import evidence_by_case
 from guardapp.archive.models import Case
 from guardapp.authoring.models import Rulebook
 from guardapp.exact_json import read_json

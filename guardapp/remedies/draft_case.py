@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from extraction.facts.observing import Evidence, observed_of
-from guardapp.archive.model_answers import evidence_by_case
+from guardapp.archive.memory import evidence_by_case
 from guardapp.archive.models import Case
 from guardapp.incidents.ranges import OutcomeRange
 from guardapp.reporting.reruns import Rerun, Reruns

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from extraction.facts.observing import Evidence, observed_of
-from guardapp.archive.model_answers import evidence_by_case
+from guardapp.archive.memory import evidence_by_case
 from guardapp.archive.models import Case
 from guardapp.archive.replayed_facts import as_replayed
 from guardapp.authoring.models import Revision
@@ -26,7 +26,7 @@ def occasion_shown(case: Case, replay: Replay | None = None, in_draft: bool = Fa
     if replay:
         rules = replay.revision.rules
         _, extent = replay.extents
-        (evidence,) = as_replayed(extent, rules, [case], evidence_by_case(rules, [case]))
+        (evidence,) = as_replayed(extent, rules, [case])
         return _decided(Setting.REPLAY, replay.revision, rules, evidence)
     if happened := happened_at(rulebook, [case.position]).get(case.position):
         revision = happened.revision

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from extraction.facts.observing import NOT_YET_READ
-from guardapp.archive.model_answers import evidence_by_case
+from guardapp.archive.memory import evidence_by_case
 from guardapp.archive.segments import (
     EXPECTED,
     Extent,

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from extraction.facts.observing import NOT_YET_READ, Evidence, observed_of
-from guardapp.archive.model_answers import evidence_by_case
+from guardapp.archive.memory import evidence_by_case
 from guardapp.authoring.models import Revision
 from guardapp.gateway.unread import observed_in
 from guardapp.shadowing.arrivals import Arrival

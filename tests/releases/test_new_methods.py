@@ -10,7 +10,7 @@ import pytest
 from django.core.management import call_command
 
 from guardapp.archive.actions import erase_case
-from guardapp.archive.model_answers import evidence_by_case
+from guardapp.archive.memory import evidence_by_case
 from guardapp.gateway.deciding import signed
 from guardapp.jobs.actions import enqueue
 from guardapp.review import actions

@@ -8,7 +8,7 @@ from typing import Any
 from extraction.facts.observing import Evidence
 from guardapp.accounts.models import User
 from guardapp.archive.days import day_of, is_day_only
-from guardapp.archive.model_answers import evidence_by_case
+from guardapp.archive.memory import evidence_by_case
 from guardapp.archive.models import Case
 from guardapp.archive.replayed_facts import as_replayed
 from guardapp.archive.segments import Extent
@@ -121,10 +121,10 @@ def open_cases(
         for each in Incident.objects.filter(case__in=cases).prefetch_related("reports")
     }
     by_case: Sequence[Mapping[str, Evidence]] = [{}] * len(cases)
-    if rules:
-        by_case = evidence_by_case(rules, cases)
     if rules and replayed_on:
-        by_case = as_replayed(replayed_on, rules, cases, by_case)
+        by_case = as_replayed(replayed_on, rules, cases)
+    elif rules:
+        by_case = evidence_by_case(rules, cases)
     opened = []
     for case, evidence in zip(cases, by_case, strict=True):
         texts = {"message": case.message, "reply": case.reply}

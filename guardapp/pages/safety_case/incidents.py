@@ -7,7 +7,7 @@ from datetime import datetime
 
 from extraction.facts.observing import observed_of
 from guardapp.accounts.models import User
-from guardapp.archive.model_answers import evidence_by_case
+from guardapp.archive.memory import evidence_by_case
 from guardapp.authoring.models import Rulebook
 from guardapp.incidents.models import Report
 from guardapp.incidents.occasions import Setting
