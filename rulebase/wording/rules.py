@@ -22,6 +22,7 @@ from rulebase.conditions.logic import OPPOSITES
 from rulebase.english import clause, counted, demanded, listed, negated, quoted, sentence, with_unit
 from rulebase.exact import plain
 from rulebase.facts import Fact, Value
+from rulebase.memory_shapes import Event, Promise, SoFar, promise_of, so_far_of, with_so_far_joined
 from rulebase.outcomes import Outcome
 from rulebase.patterns import SOURCES as SOURCES
 from rulebase.rulebook import Check, Example, Guarantee, Reading, Region, Rulebook
@@ -66,6 +67,7 @@ _AT_MOST = {
     Outcome.ESCALATE: "is never blocked",
     Outcome.BLOCK: "may have any outcome",
 }
+_FATES = {"delivered": "the reply is sent", "withheld": "the reply is held back"}
 
 
 def amount(fact: Fact, value: Value) -> str:
@@ -80,6 +82,12 @@ def source_of(fact: Fact) -> str:
     if fact.memory is not None:
         return "remembered from turn to turn"
     return "supplied with the case" if fact.reader is None else fact.reader.describe()
+
+
+def _so_far(said: str, so_far: SoFar) -> str:
+    if so_far.only_if_sent:
+        return f"{said} at any point so far (not counting earlier replies that were held back)"
+    return f"{said} at any point so far"
 
 
 class Words:
@@ -113,6 +121,8 @@ class Words:
     def condition(self, condition: Condition) -> str:
         if in_range := self._range(condition):
             return in_range
+        if so_far := so_far_of(condition, self.rulebook):
+            return _so_far(self.name(so_far.name), so_far)
         match condition:
             case Constant(value):
                 return "any case arises" if value else "no case at all arises"
@@ -122,14 +132,17 @@ class Words:
                 return negated(self.name(name))
             case Not(Comparison(left, operator, right)):
                 return self.condition(Comparison(left, OPPOSITES[operator], right))
+            case Not(part) if so_far := so_far_of(part, self.rulebook):
+                return _so_far(negated(self.name(so_far.name)), so_far)
             case Not(AnyOf(parts)):
+                parts = tuple(with_so_far_joined(parts, self.rulebook))
                 return f"none of these is so ({'; '.join(map(self.condition, parts))})"
             case Not(part):
                 return f"it is not so that ({self.condition(part)})"
             case All(parts):
                 return " and ".join(map(self._nested, self._with_ranges_joined(parts)))
             case AnyOf(parts):
-                return " or ".join(map(self._nested, parts))
+                return " or ".join(map(self._nested, with_so_far_joined(parts, self.rulebook)))
             case AtLeast(needed, parts, weights) if set(weights) == {1}:
                 verb = "is" if needed == 1 else "are"
                 return (
@@ -187,7 +200,8 @@ class Words:
         text = self.condition(part)
         has_joining_word = any(word in text for word in (" and ", " or ", "it is not so that"))
         is_loose = has_joining_word and not text.endswith(")")
-        is_group = isinstance(part, All | AnyOf) and not self._range(part)
+        reads_as_one = self._range(part) or so_far_of(part, self.rulebook)
+        is_group = isinstance(part, All | AnyOf) and not reads_as_one
         if is_group or is_loose:
             return f"({text})"
         return text
@@ -279,6 +293,8 @@ class Words:
         return f"{self.when(reading.when)}, {ACTIONS[reading.outcome]}."
 
     def guarantee(self, guarantee: Guarantee) -> str:
+        if limit := promise_of(guarantee, self.rulebook):
+            return self._promise(limit)
         if guarantee.always is not None:
             return f"At every point in a conversation, {self.condition(guarantee.always)}."
         if guarantee.when is not None:
@@ -295,6 +311,31 @@ class Words:
         if guarantee.within is None:
             return f"{promise}."
         return f"{promise}, among cases where {self.condition(guarantee.within)}."
+
+    def _promise(self, promise: Promise) -> str:
+        without = self.condition(promise.without)
+        if promise.most == 0:
+            never = f"a reply unless {without}"
+        else:
+            is_of_reply = isinstance(promise.without, Name) and demanded(without)
+            that = f"that {without.removeprefix('the reply ')}"
+            one = that if is_of_reply else f"in which {without}"
+            never = f"more than {counted(promise.most, 'reply', 'replies')} without one {one}"
+        if promise.settles:
+            lasting = "Once such a reply is sent, no more is owed until that happens again."
+        else:
+            lasting = "That lasts for the rest of the conversation."
+        return f"Once {self.event(promise.once)}, the patient is never sent {never}. {lasting}"
+
+    def event(self, event: Event) -> str:
+        """Such as "the reply names a dose and the reply is sent"."""
+        is_any_turn = event.when == Constant(True)
+        if event.if_reply is None:
+            return "any turn ends" if is_any_turn else self.condition(event.when)
+        if is_any_turn:
+            return _FATES[event.if_reply]
+        when = self.condition if isinstance(event.when, All) else self._nested
+        return f"{when(event.when)} and {_FATES[event.if_reply]}"
 
     def exclusion(self, group: Iterable[str]) -> str:
         return f"At most one of these is so: {'; '.join(map(self.name, group))}."
