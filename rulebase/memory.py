@@ -27,6 +27,18 @@ def unknown_memory(rulebook: Rulebook) -> dict[str, Value | None]:
     return dict.fromkeys(rulebook.remembered)
 
 
+def facts_behind_memory(rulebook: Rulebook, with_outcomes: bool = True) -> dict[str, Fact]:
+    """Those that must be read in earlier turns.
+
+    Any fact can make a case suspect, so all are needed if an update asks about the outcome.
+    """
+    updates = [update for memory in rulebook.remembered.values() for update in memory.updates]
+    if with_outcomes and any(update.if_reply for update in updates):
+        return dict(rulebook.facts)
+    behind = set(rulebook.names_behind(*rulebook.remembered))
+    return {name: fact for name, fact in rulebook.facts.items() if name in behind}
+
+
 class Updater:
     """A rulebook's updates, compiled once, to follow many conversations."""
 

@@ -7,9 +7,9 @@ from guardapp.archive.earlier_turns import EarlierTurns, turns_before_cases
 from guardapp.archive.memory import Recalled, evidence_by_case, recalled_before
 from guardapp.archive.models import Case
 from guardapp.archive.segments import Extent
-from rulebase.facts import FAULTY, Fact, Observed
+from rulebase.facts import Fact
 from rulebase.methods import has_method
-from rulebase.replay.columns import Column, unpack
+from rulebase.replay.columns import Column
 from rulebase.rulebook import Rulebook as Rules
 
 
@@ -67,15 +67,7 @@ def _as_in_columns(
                 continue
             column = Column.from_bytes(loaded.blob(key))
             for offset, found in inside:
-                then = _observed_at(rules.facts[name], column, offset)
+                then = column.observed(rules.facts[name], offset)
                 if then != found[name].observed or found[name].source == "unread":
                     found[name] = Evidence(then, "replayed")
     return evidence
-
-
-def _observed_at(fact: Fact, column: Column, offset: int) -> Observed:
-    if unpack(column.faulty, column.size)[offset]:
-        return FAULTY
-    if unpack(column.known, column.size)[offset]:
-        return fact.value(int(column.codes[offset]))
-    return None

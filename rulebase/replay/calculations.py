@@ -11,6 +11,7 @@ from rulebase.calculating import Calculating
 from rulebase.calculations import Item
 from rulebase.conditions import Condition
 from rulebase.linear import Difference
+from rulebase.ratios import Ratio
 from rulebase.replay.columns import Integers, Mask, Plane, narrowest, unpack
 from rulebase.rulebook import Rulebook
 
@@ -42,6 +43,22 @@ def _widened(number: Wholes | int, reach: int) -> Any:
     if isinstance(number, int):
         return number
     return number.values.astype(narrowest(-reach, reach), copy=False)
+
+
+def are_equal(first: Ratio[Wholes], second: Ratio[Wholes], size: int) -> Mask:
+    difference = (first + second * Ratio(-1)).numerator
+    return np.broadcast_to(_widened(difference, _reach(difference)) == 0, size)
+
+
+def whole_within(ratio: Ratio[Wholes], span: tuple[int, int], size: int) -> Integers:
+    """The whole number that the fraction comes to in each case, held within the span."""
+    reach = max(_reach(ratio.numerator), _reach(ratio.denominator), *map(abs, span))
+    whole = _widened(ratio.numerator, reach) // _widened(ratio.denominator, reach)
+    least, most = span
+    if isinstance(whole, int):
+        return np.full(size, min(max(whole, least), most), narrowest(least, most))
+    held: Integers = np.minimum(np.maximum(whole, least), most)
+    return held.astype(narrowest(least, most))
 
 
 class ColumnCalculations(Calculating[Wholes]):

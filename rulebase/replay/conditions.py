@@ -50,7 +50,7 @@ class ColumnConditions:
         self.none: Plane = np.zeros(words(size), "<u8")
         self.every: Plane = ~self.none
         self._atoms: dict[Condition, Truth] = {}
-        self._calculations = ColumnCalculations(rulebook, size, self._with_assumption, self.truth)
+        self._calculations = ColumnCalculations(rulebook, size, self.with_assumption, self.truth)
 
     def truth(self, condition: Condition) -> Truth:
         match condition:
@@ -149,7 +149,7 @@ class ColumnConditions:
         least = np.zeros(self._size, kind)
         most = np.zeros(self._size, kind)
         for multiple in form.multiples:
-            codes, known = self._with_assumption(multiple.name)
+            codes, known = self.with_assumption(multiple.name)
             exact = codes.astype(kind) * multiple.factor * known
             unknown = (~known).astype(kind)
             least += exact + unknown * multiple.least
@@ -174,7 +174,8 @@ class ColumnConditions:
             only.name, pack(holds), lambda code: only.factor * code <= limit, if_unknown
         )
 
-    def _with_assumption(self, name: str) -> tuple[Integers, np.typing.NDArray[np.bool_]]:
+    def with_assumption(self, name: str) -> tuple[Integers, np.typing.NDArray[np.bool_]]:
+        """A number's or a choice's codes after any assumption, and where they count."""
         column = self._columns[name]
         assumed = self._assumed(name)
         known = unpack(column.known, self._size)

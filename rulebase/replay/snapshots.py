@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from rulebase.formats.hashing import digest
-from rulebase.replay.columns import Mask
+from rulebase.replay.columns import Mask, Places
+from rulebase.replay.turns import trace_back
 
 
 def included(
@@ -18,6 +19,20 @@ def included(
     for first, last in withdrawn:
         mask[max(first - start, 0) : max(last - start, 0)] = False
     return mask
+
+
+def draw_sample(positions: Places, previous: Places, size: int, seed: int) -> Places:
+    """Whole conversations, drawn until there are at least so many cases, in rising order.
+
+    Without its earlier turns, a turn could not be told what to remember.
+    """
+    first_turns = trace_back(previous).first_turns[positions]
+    conversations, turns = np.unique(first_turns, return_counts=True)
+    drawn = np.random.default_rng(seed).choice(
+        len(conversations), min(size, len(conversations)), replace=False
+    )
+    enough = int(np.searchsorted(np.cumsum(turns[drawn]), size)) + 1
+    return positions[np.isin(first_turns, conversations[drawn[:enough]])]
 
 
 def snapshot_hash(

@@ -5,8 +5,9 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from rulebase.replay.columns import Column, Mask, Plane, count, pack, unpack
+from rulebase.replay.columns import Column, Mask, Plane, count, pack, taken, unpack
 from rulebase.replay.decide import Decisions
+from rulebase.replay.memory import Recall, recall_for_some
 from rulebase.rulebook import Rulebook
 from rulebase.suspects.results import Effect
 
@@ -22,7 +23,9 @@ class Labels:
         columns: Mapping[str, Column],
         should_hold: Mask,
         positions: Positions | None = None,
+        recall: Recall | None = None,
     ) -> None:
+        self._recall = recall
         self.rulebook = rulebook
         self.size = len(should_hold)
         # Where each case was in the columns from which these were picked.
@@ -44,7 +47,11 @@ class Labels:
         return (held ^ self.should_hold) & self.every
 
     def wrong_under(self, edited: Rulebook) -> Plane:
-        return self.wrong_if(self.decisions.revised(edited, self.decisions.columns).withheld)
+        """An edit can change what later turns remember, so that is worked out again."""
+        columns = self.decisions.columns
+        if self._recall is not None:
+            columns = {**columns, **self._recall(edited)}
+        return self.wrong_if(self.decisions.revised(edited, columns).withheld)
 
     def effect(self, wrong_after: Plane) -> Effect:
         mended = self.wrong & ~wrong_after
@@ -57,20 +64,20 @@ class Labels:
         )
 
     def only(self, positions: Positions) -> "Labels":
-        columns = {}
-        for name, fact in self.rulebook.facts.items():
-            column = self.decisions.columns[name]
-            known = unpack(column.known, self.size)[positions]
-            faulty = unpack(column.faulty, self.size)[positions]
-            columns[name] = Column.of_codes(fact, column.codes[positions], known, faulty)
+        columns = taken(self.decisions.columns, positions)
+        recall = None if self._recall is None else recall_for_some(self._recall, positions)
         should_hold = unpack(self.should_hold, self.size)[positions]
-        return Labels(self.rulebook, columns, should_hold, self.positions[positions])
+        return Labels(self.rulebook, columns, should_hold, self.positions[positions], recall)
 
 
 def labels_of(
-    rulebook: Rulebook, columns: Mapping[str, Column], should_hold: Mask, included: Mask | None
+    rulebook: Rulebook,
+    columns: Mapping[str, Column],
+    should_hold: Mask,
+    included: Mask | None,
+    recall: Recall | None = None,
 ) -> Labels:
-    labels = Labels(rulebook, columns, should_hold)
+    labels = Labels(rulebook, columns, should_hold, recall=recall)
     return labels if included is None else labels.only(np.flatnonzero(included))
 
 
@@ -80,7 +87,8 @@ def effect_of(
     columns: Mapping[str, Column],
     should_hold: Mask,
     included: Mask | None = None,
+    recall: Recall | None = None,
 ) -> Effect:
     """What an edit does to the included cases. Both rulebooks read their facts alike."""
-    labels = labels_of(rulebook, columns, should_hold, included)
+    labels = labels_of(rulebook, columns, should_hold, included, recall)
     return labels.effect(labels.wrong_under(edited))

@@ -10,6 +10,7 @@ from rulebase import limits
 from rulebase.calculations import Calculation
 from rulebase.errors import RulebookError
 from rulebase.replay.columns import Column, Mask, count, unpack
+from rulebase.replay.memory import Recall
 from rulebase.rulebook import Check, Rulebook
 from rulebase.suspects import priors
 from rulebase.suspects.budget import Budget
@@ -44,13 +45,15 @@ def rank(
     included: Mask | None = None,
     most: int = MOST_SUSPECTS,
     most_searched: int | None = None,
+    recall: Recall | None = None,
 ) -> Ranking:
     """Each included case should be held back where `should_hold` says so, and otherwise sent.
 
     An item is a suspect if one edit to it mends more cases than it breaks, or if it is a fact
     whose misreading could be behind a wrong case. Each edit is applied and run before it is given.
+    The search takes what is remembered as it is in the columns; that last run asks `recall`.
     """
-    labels = labels_of(rulebook, columns, should_hold, included)
+    labels = labels_of(rulebook, columns, should_hold, included, recall)
     if not labels.wrong.any():
         return Ranking(labels.size, 0, 0, (), labels.size, is_complete=True)
     supposing = Supposing(labels)
