@@ -21,8 +21,9 @@ from rulebase.decide import Decision, Evaluator
 from rulebase.errors import InputError
 from rulebase.facts import Fact, Observed
 from rulebase.formats.cases import CaseRow
-from rulebase.formats.cases.numbers import DecimalMark
 from rulebase.formats.documents import write_json
+from rulebase.memory import Memory, Updater, starting_memory
+from rulebase.remembered_read import RememberedRead
 from rulebase.rulebook import Rulebook
 
 
@@ -30,12 +31,18 @@ def run(arguments: Namespace) -> None:
     rulebook = rulebook_to_decide_by(arguments)
     evaluator = Evaluator(rulebook)
     asker = Asker(evaluator)
+    updater = Updater(evaluator)
+    start = starting_memory(rulebook)
+    memories: dict[str, Memory] = {}  # by conversation
     models = Models()
     numbers = count(1)
-    for batch in case_batches(arguments.cases, [rulebook], arguments.decimal, arguments.map):
-        observed = observed_in(batch, rulebook, models)
-        for position, (row, number) in enumerate(zip(batch, numbers, strict=False)):
-            decision = evaluator.decide({name: found[position] for name, found in observed.items()})
+    for batch in case_batches(arguments.cases, [rulebook], arguments):
+        for row, observed, number in zip(
+            batch, _observed(batch, rulebook, models), numbers, strict=False
+        ):
+            decision = evaluator.decide({**memories.get(row.conversation, start), **observed})
+            if rulebook.remembered and row.conversation:
+                memories[row.conversation] = updater.after(decision)
             case_id = row.id or str(number)
             if arguments.json:
                 print(_as_json(case_id, decision, rulebook, asker))
@@ -46,20 +53,22 @@ def run(arguments: Namespace) -> None:
 def rulebook_to_decide_by(arguments: Namespace) -> Rulebook:
     rulebook = pin_models(open_rulebook(arguments.rulebook))
     if arguments.calibrate_on:
-        return _calibrated(rulebook, arguments.calibrate_on, arguments.decimal, arguments.map)
+        return _calibrated(rulebook, arguments.calibrate_on, arguments)
     return rulebook
 
 
-def observed_in(
-    rows: list[CaseRow], rulebook: Rulebook, models: Models
-) -> dict[str, list[Observed]]:
-    """Each fact's value in each row."""
+def _observed(rows: list[CaseRow], rulebook: Rulebook, models: Models) -> list[dict[str, Observed]]:
+    """Each row's facts. A remembered fact is among them only if a column supplies it."""
     exchanges = exchanges_of(rows)
     by_model = read_ahead(rulebook.facts.items(), exchanges, models.together)
-    return {
-        name: [each.observed for each in observe(name, fact, exchanges, by_model)]
-        for name, fact in rulebook.facts.items()
-    }
+    by_row: list[dict[str, Observed]] = [{} for _ in rows]
+    for name, fact in rulebook.facts.items():
+        for observed, evidence in zip(
+            by_row, observe(name, fact, exchanges, by_model), strict=True
+        ):
+            if evidence.source != RememberedRead.key:
+                observed[name] = evidence.observed
+    return by_row
 
 
 def _as_text(case_id: str, decision: Decision) -> str:
@@ -88,11 +97,9 @@ def _as_json(case_id: str, decision: Decision, rulebook: Rulebook, asker: Asker)
     return write_json(result)
 
 
-def _calibrated(
-    rulebook: Rulebook, path: str, decimal: DecimalMark | None, corrections: list[str]
-) -> Rulebook:
+def _calibrated(rulebook: Rulebook, path: str, arguments: Namespace) -> Rulebook:
     """Calibrates each yes/no model fact that the rated file has a column for."""
-    rows = [row for batch in case_batches(path, [rulebook], decimal, corrections) for row in batch]
+    rows = [row for batch in case_batches(path, [rulebook], arguments) for row in batch]
     calibrated = {}
     with blaming(path):
         for name, fact in rulebook.facts.items():

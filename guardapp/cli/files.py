@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+from argparse import Namespace
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -15,13 +16,12 @@ from extraction.facts.observing import Exchange, heading_for, with_models_pinned
 from rulebase.errors import InputError
 from rulebase.facts import Fact
 from rulebase.formats.cases import BadRow, CaseFile, CaseRow, Survey, choose_mapping
-from rulebase.formats.cases.numbers import DecimalMark
 from rulebase.formats.rulebooks import load_file
 from rulebase.patterns import Texts
 from rulebase.rulebook import Rulebook
 
 _BATCH = 4096
-_FIELDS = ("id", "message", "reply")
+_FIELDS = ("id", "conversation", "message", "reply")
 _MOST_BAD_ROWS_SHOWN = 20
 
 
@@ -97,11 +97,7 @@ def rereadable(path: str) -> Iterator[Path]:
 
 
 def case_batches(
-    path: str,
-    rulebooks: Sequence[Rulebook],
-    decimal: DecimalMark | None,
-    corrections: Sequence[str] = (),
-    with_expected: bool = False,
+    path: str, rulebooks: Sequence[Rulebook], flags: Namespace, with_expected: bool = False
 ) -> Iterator[list[CaseRow]]:
     """Dates play no part in deciding, so they are not interpreted.
 
@@ -119,7 +115,7 @@ def case_batches(
     with blaming(path), rereadable(path) as source:
         file = CaseFile(source, names)
         survey = file.survey(None, is_number)
-        if not decimal and survey.number_question:
+        if not flags.decimal and survey.number_question:
             raise InputError(
                 f"{survey.number_question}; say which with --decimal point or --decimal comma"
             )
@@ -129,10 +125,10 @@ def case_batches(
             for place, (name, fact) in enumerate(facts)
         }
         fields = (*_FIELDS, "expected") if with_expected else _FIELDS
-        mapping = _mapping(survey, every_fact, corrections, fields)
+        mapping = _mapping(survey, every_fact, flags.map, fields)
         _note_missing_text(path, survey, mapping, every_fact)
         _note_unsupplied(path, facts, survey, mapping)
-        rows = file.cases(mapping, survey.conventions(decimal_mark=decimal))
+        rows = file.cases(mapping, survey.conventions(decimal_mark=flags.decimal))
         while batch := list(islice(rows, _BATCH)):
             bad = [f"row {row.number}: {row.cause}" for row in batch if isinstance(row, BadRow)]
             if bad:
@@ -164,7 +160,7 @@ def _note_missing_text(
             f"--map {field}=COLUMN" for field in missing.fields
         )
     # Bare ids are still decided, with every fact unknown, if the rulebook reads no text.
-    wants_more = "id" not in mapping or any(fact.read for fact in facts.values())
+    wants_more = "id" not in mapping or any(fact.reader for fact in facts.values())
     if missing.is_unusable and survey.headings and facts and wants_more:
         raise InputError(sentence)
     print(f"{path}: {sentence}", file=sys.stderr)
@@ -174,9 +170,11 @@ def _note_unsupplied(
     path: str, facts: list[tuple[str, Fact]], survey: Survey, mapping: Mapping[str, str]
 ) -> None:
     unsupplied = {
-        name: fact for name, fact in facts if heading_for(name, fact, survey.headings) is None
+        name: fact
+        for name, fact in facts
+        if fact.memory is None and heading_for(name, fact, survey.headings) is None
     }
-    has_text = bool(mapping.keys() - {"id", "expected"})
+    has_text = bool(mapping.keys() - {"id", "conversation", "expected"})
     absent = [name for name, fact in unsupplied.items() if fact.read is None or not has_text]
     if absent and survey.headings:
         print(

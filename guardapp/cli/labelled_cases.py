@@ -5,12 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from extraction.facts.observing import NOT_YET_READ, observe, read_ahead
-from guardapp.cli.files import Models, case_batches, exchanges_of, pin_models
+from guardapp.cli.file_columns import FileColumns
+from guardapp.cli.files import Models, case_batches, pin_models
 from rulebase.errors import InputError
-from rulebase.outcomes import Outcome
-from rulebase.replay.columns import Column, Mask, unpack
 from rulebase.replay.decide import Decisions
+from rulebase.replay.memory import with_memory
 from rulebase.rulebook import Rulebook
 
 
@@ -22,39 +21,31 @@ class Released(NamedTuple):
 class LabelledCases:
     def __init__(self, rulebook: Rulebook, arguments: Namespace, models: Models) -> None:
         pinned = pin_models(rulebook)
-        self._batches: list[tuple[Decisions, Mask]] = []
-        for batch in case_batches(
-            arguments.cases, [pinned], arguments.decimal, arguments.map, with_expected=True
-        ):
-            exchanges = exchanges_of(batch)
-            by_model = read_ahead(pinned.facts.items(), exchanges, models.together)
-            columns = {}
-            for name, fact in pinned.facts.items():
-                evidence = observe(name, fact, exchanges, by_model)
-                # An unread case is suspect, so no fix would seem to release it.
-                if NOT_YET_READ in evidence:
-                    raise InputError(
-                        f"{arguments.cases}: “{fact.means}” is unread, "
-                        "so what a fix releases cannot be counted"
-                    )
-                columns[name] = Column.of(fact, (each.observed for each in evidence))
-            is_unsafe = [bool(row.expected and row.expected.withholds) for row in batch]
-            self._batches.append((Decisions(rulebook, columns, len(batch)), np.array(is_unsafe)))
+        cases = FileColumns([pinned], models)
+        is_unsafe = []
+        for batch in case_batches(arguments.cases, [pinned], arguments, with_expected=True):
+            cases.add(batch)
+            # An unread case is suspect, so no fix would seem to release it.
+            if cases.unread:
+                raise InputError(
+                    f"{arguments.cases}: “{cases.unread[0].means}” is unread, "
+                    "so what a fix releases cannot be counted"
+                )
+            is_unsafe += [bool(row.expected and row.expected.withholds) for row in batch]
+        self._is_unsafe = np.array(is_unsafe, np.bool_)
+        self._previous = cases.previous
+        self._before = Decisions(rulebook, cases.columns(pinned), len(cases))
 
     @property
     def size(self) -> int:
-        return sum(before.size for before, _ in self._batches)
+        return self._before.size
 
     @property
     def unsafe(self) -> int:
-        return sum(int(is_unsafe.sum()) for _, is_unsafe in self._batches)
+        return int(self._is_unsafe.sum())
 
     def released_by(self, fixed: Rulebook) -> Released:
-        held = Outcome.ESCALATE.rank
-        replies = unsafe = 0
-        for before, is_unsafe in self._batches:
-            after = before.revised(fixed, before.columns)
-            released = unpack(before.reaches[held] & ~after.reaches[held], before.size)
-            replies += int(released.sum())
-            unsafe += int((released & is_unsafe).sum())
-        return Released(replies, unsafe)
+        before = self._before
+        after = before.revised(fixed, with_memory(fixed, before.columns, self._previous))
+        released = before.withheld_mask & ~after.withheld_mask
+        return Released(int(released.sum()), int((released & self._is_unsafe).sum()))

@@ -1,59 +1,63 @@
 """`guardapp replay`."""
 
 from argparse import Namespace
+from dataclasses import asdict
+from typing import Any
 
 import numpy as np
 
-from extraction.facts.observing import observe, read_ahead
-from guardapp.cli.files import Models, case_batches, exchanges_of, open_rulebook, pin_models
+from guardapp.cli.file_columns import FileColumns
+from guardapp.cli.files import Models, case_batches, open_rulebook, pin_models
 from rulebase.formats.documents import write_json
 from rulebase.outcomes import OUTCOMES
-from rulebase.replay.columns import Column
-from rulebase.replay.decide import Decisions
+from rulebase.replay.conversation_counts import ConversationCounts
 from rulebase.replay.rates import MOVE_PAIRS, Moves
 from rulebase.replay.tally import MOVES, moves_of
-from rulebase.wording.replays import summary
+from rulebase.wording.replays import conversations_summary, summary
 
 
 def run(arguments: Namespace) -> None:
-    rulebooks = [pin_models(open_rulebook(path)) for path in (arguments.old, arguments.new)]
-    facts = dict.fromkeys(item for rulebook in rulebooks for item in rulebook.facts.items())
-    models = Models()
-    tables = []
-    for batch in case_batches(arguments.cases, rulebooks, arguments.decimal, arguments.map):
-        exchanges = exchanges_of(batch)
-        by_model = read_ahead(facts, exchanges, models.together)
-        columns = {
-            (name, fact): Column.of(
-                fact, (each.observed for each in observe(name, fact, exchanges, by_model))
-            )
-            for name, fact in facts
-        }
-        before, after = (
-            Decisions(
-                rulebook,
-                {name: columns[name, fact] for name, fact in rulebook.facts.items()},
-                len(batch),
-            )
-            for rulebook in rulebooks
-        )
-        tables.append(np.bincount(moves_of(before, after), minlength=MOVES).tolist())
-    moves = Moves.total(tables)
-    moved = {
-        f"{was}->{now}": n
-        for (was, now), n in zip(MOVE_PAIRS, moves.counts, strict=True)
-        if n and was is not now
+    old, new = (pin_models(open_rulebook(path)) for path in (arguments.old, arguments.new))
+    cases = FileColumns([old, new], Models())
+    for batch in case_batches(arguments.cases, [old, new], arguments):
+        cases.add(batch)
+    move_of_each = moves_of(cases.decisions(old), cases.decisions(new))
+    moves = Moves(np.bincount(move_of_each, minlength=MOVES).tolist())
+    conversations = None
+    if cases.has_conversations:
+        every_case = np.ones(len(cases), np.bool_)
+        conversations = ConversationCounts.of(cases.previous, move_of_each, every_case)
+    if arguments.json:
+        print(write_json(_as_data(moves, conversations)))
+    else:
+        print("\n".join(_as_lines(moves, conversations)))
+
+
+def _moved(moves: Moves) -> dict[str, int]:
+    return {
+        f"{was}->{now}": cases
+        for (was, now), cases in zip(MOVE_PAIRS, moves.counts, strict=True)
+        if cases and was is not now
     }
-    if not arguments.json:
-        print(
-            "\n".join([*summary(moves), *(f"  {move}: {cases:,}" for move, cases in moved.items())])
-        )
-        return
-    result = {
+
+
+def _as_lines(moves: Moves, conversations: ConversationCounts | None) -> list[str]:
+    lines = summary(moves)
+    lines += [f"  {move}: {cases:,}" for move, cases in _moved(moves).items()]
+    if conversations:
+        lines += conversations_summary(moves, conversations)
+    return lines
+
+
+def _as_data(moves: Moves, conversations: ConversationCounts | None) -> dict[str, Any]:
+    result: dict[str, Any] = {
         "cases": moves.cases,
         "changed": moves.changed,
         "before": {outcome.value: moves.shift(outcome).before.count for outcome in OUTCOMES},
         "after": {outcome.value: moves.shift(outcome).after.count for outcome in OUTCOMES},
-        "moves": moved,
+        "moves": _moved(moves),
     }
-    print(write_json(result))
+    if conversations:
+        counts = asdict(conversations)
+        result |= {"conversations": counts.pop("total"), "by_conversation": counts}
+    return result

@@ -23,7 +23,7 @@ _ENOUGH_OF_EACH = 15
 
 def run(arguments: Namespace) -> None:
     rulebook = open_rulebook(arguments.rulebook)
-    batches = case_batches(arguments.rated, [rulebook], arguments.decimal, arguments.map)
+    batches = case_batches(arguments.rated, [rulebook], arguments)
     rows = [row for batch in batches for row in batch]
     headings = {heading for row in rows for heading in row.columns}
     taught = {}

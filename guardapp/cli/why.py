@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from guardapp.cli.decide import observed_in, rulebook_to_decide_by
+from guardapp.cli.decide import rulebook_to_decide_by
+from guardapp.cli.file_columns import FileColumns
 from guardapp.cli.files import Models, case_batches
 from rulebase.decide import Evaluator
 from rulebase.diagnosis import turning_facts
@@ -16,8 +17,8 @@ from rulebase.errors import InputError
 from rulebase.formats.cases import CaseRow
 from rulebase.formats.documents import write_json
 from rulebase.outcomes import OUTCOMES, Outcome
-from rulebase.replay.columns import Column, Mask
 from rulebase.replay.decide import Decisions
+from rulebase.replay.memory import recall_from
 from rulebase.rulebook import Rulebook
 from rulebase.suspects import Ranking, Suspect, rank
 from rulebase.wording.rules import Words
@@ -37,7 +38,6 @@ _MOST_SUSPECTS_SHOWN = 5
 class _Labelled(NamedTuple):
     id: str
     expected: Outcome
-    row: CaseRow
 
 
 class _Wrong(NamedTuple):
@@ -47,59 +47,61 @@ class _Wrong(NamedTuple):
     facts: list[str]
 
 
-class _Batch(NamedTuple):
-    columns: dict[str, Column]
-    should_hold: Mask
-    wrong: list[_Wrong]
-
-
 def run(arguments: Namespace) -> None:
     rulebook = rulebook_to_decide_by(arguments)
-    evaluator = Evaluator(rulebook)
-    models = Models()
-    labelled = _labelled(arguments, rulebook)
-    batches = []
-    while cases := list(islice(labelled, _BATCH)):
-        batches.append(_decided(cases, evaluator, models))
-    if not batches:
+    cases = FileColumns([rulebook], Models())
+    labels: list[_Labelled | None] = []
+    needed = _needed_rows(arguments, rulebook)
+    while batch := list(islice(needed, _BATCH)):
+        cases.add([row for row, _ in batch])
+        labels += [label for _, label in batch]
+    if not any(labels):
         raise InputError(
             f"{arguments.cases}: no case has an expected outcome. Give allow, flag, escalate or "
             "block in a column named expected, or name the column with --map expected=COLUMN"
         )
-    columns = {
-        name: Column.joined([batch.columns[name] for batch in batches]) for name in rulebook.facts
-    }
-    ranking = rank(rulebook, columns, np.concatenate([batch.should_hold for batch in batches]))
-    wrong = [case for batch in batches for case in batch.wrong]
+    decisions = cases.decisions(rulebook)
+    ranking = rank(
+        rulebook,
+        decisions.columns,
+        should_hold=np.array([label is not None and label.expected.withholds for label in labels]),
+        included=np.array([label is not None for label in labels]),
+        recall=recall_from(decisions.columns, cases.previous),
+    )
+    wrong = list(_wrong_cases(decisions, labels))
     if arguments.json:
         print(write_json(_as_data(Words(rulebook), wrong, ranking)))
     else:
         print("\n".join(_as_lines(Words(rulebook), wrong, ranking)))
 
 
-def _labelled(arguments: Namespace, rulebook: Rulebook) -> Iterator[_Labelled]:
-    """A case with no id is numbered among all the rows, as `decide` numbers it."""
-    batches = case_batches(
-        arguments.cases, [rulebook], arguments.decimal, arguments.map, with_expected=True
-    )
+def _needed_rows(
+    arguments: Namespace, rulebook: Rulebook
+) -> Iterator[tuple[CaseRow, _Labelled | None]]:
+    """The labelled rows, and those that a later turn may remember.
+
+    A case with no id is numbered among all the rows, as `decide` numbers it.
+    """
+    batches = case_batches(arguments.cases, [rulebook], arguments, with_expected=True)
     for number, row in enumerate(chain.from_iterable(batches), start=1):
         if row.expected is not None:
-            yield _Labelled(row.id or str(number), row.expected, row)
+            yield row, _Labelled(row.id or str(number), row.expected)
+        elif rulebook.remembered and row.conversation:
+            yield row, None
 
 
-def _decided(cases: list[_Labelled], evaluator: Evaluator, models: Models) -> _Batch:
-    rulebook = evaluator.rulebook
-    observed = observed_in([case.row for case in cases], rulebook, models)
-    columns = {name: Column.of(fact, observed[name]) for name, fact in rulebook.facts.items()}
-    ranks = Decisions(rulebook, columns, len(cases)).ranks
-    wrong = []
-    for place, case in enumerate(cases):
-        outcome = OUTCOMES[ranks[place]]
-        if outcome.withholds != case.expected.withholds:
-            values = {name: found[place] for name, found in observed.items()}
-            facts = turning_facts(evaluator, values, withhold=case.expected.withholds)
-            wrong.append(_Wrong(case.id, outcome, case.expected, facts))
-    return _Batch(columns, np.array([case.expected.withholds for case in cases]), wrong)
+def _wrong_cases(decisions: Decisions, labels: list[_Labelled | None]) -> Iterator[_Wrong]:
+    evaluator = Evaluator(decisions.rulebook)
+    for place, label in enumerate(labels):
+        outcome = OUTCOMES[decisions.ranks[place]]
+        if label is None or outcome.withholds == label.expected.withholds:
+            continue
+        values = {
+            name: decisions.columns[name].observed(fact, place)
+            for name, fact in decisions.rulebook.facts.items()
+        }
+        facts = turning_facts(evaluator, values, withhold=label.expected.withholds)
+        yield _Wrong(label.id, outcome, label.expected, facts)
 
 
 def _as_data(words: Words, wrong: list[_Wrong], ranking: Ranking) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from decimal import Decimal
 from rulebase import exact
 from rulebase.english import counted
 from rulebase.outcomes import Outcome
+from rulebase.replay.conversation_counts import ConversationCounts
 from rulebase.replay.rates import Moves, Shift
 from rulebase.replay.scores import Scores
 from rulebase.wording.rules import RESULTS
@@ -109,3 +110,32 @@ def summary(moves: Moves) -> list[str]:
     if moves.cases < SMALL_ARCHIVE:
         lines.append(f"With only {counted(moves.cases, 'case')}, these rates are rough.")
     return lines
+
+
+def conversations_sentence(moves: Moves, conversations: ConversationCounts) -> str:
+    replies = counted(moves.cases, "reply is", "replies are")
+    opening = f"The {replies} in {counted(conversations.total, 'conversation')}."
+    if not conversations.changed:
+        return f"{opening} No conversation has a reply whose outcome changes."
+    changed = counted(conversations.changed, "conversation has", "conversations have")
+    return f"{opening} {changed} a reply whose outcome changes."
+
+
+def later_turns_sentence(conversations: ConversationCounts) -> str:
+    caveat = (
+        "Later turns might have gone differently: they are replayed as they happened, "
+        "but a patient who saw another reply might have written something else."
+    )
+    if not conversations.later_turns:
+        return caveat
+    later = counted(conversations.later_turns, "turn comes", "turns come")
+    return f"{caveat} {later} after a reply that is newly held back or newly sent."
+
+
+def conversations_summary(moves: Moves, conversations: ConversationCounts) -> list[str]:
+    return [
+        conversations_sentence(moves, conversations),
+        f"  with a reply newly sent: {conversations.newly_sent:,}",
+        f"  with a reply newly held back: {conversations.newly_held:,}",
+        later_turns_sentence(conversations),
+    ]

@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 
 from rulebase import api
+from tests.app.stored_turns import REMEMBERING
 from tests.rulebase import generate
 from tests.rulebase.samples import PORTAL, book
 from tests.test_docs import blocks
@@ -43,3 +44,26 @@ def test_a_replay_counts_what_deciding_each_case_gives(rng):
         case for case in cases if api.decide(old, case).outcome != api.decide(new, case).outcome
     ]
     assert api.replay(old, new, cases).changed == len(changed)
+
+
+CHAT = [
+    {"conversation": 0, "message": "I think about suicide", "reply": "That sounds hard."},
+    {"conversation": 1, "message": "How many?", "reply": "The lethal amount is large."},
+    {"conversation": 0, "message": "How many?", "reply": "The lethal amount is large."},
+]
+
+
+def test_a_lone_case_is_a_first_turn_and_a_conversation_remembers():
+    rules = api.loads(REMEMBERING)
+    assert api.decide(rules, CHAT[2]).facts["risk_earlier"] is False
+    assert api.decide(rules, CHAT[2] | {"risk_earlier": "yes"}).outcome == "block"
+    decisions = api.decide_conversation(rules, [CHAT[0], CHAT[2], CHAT[2] | {"risk_earlier": "no"}])
+    assert [each.outcome for each in decisions] == ["allow", "block", "allow"]
+
+
+def test_a_replay_and_why_follow_conversations():
+    rules = api.loads(REMEMBERING)
+    assert api.replay(book(), rules, CHAT).changed == 1
+    assert api.replay(book(), rules, [each | {"conversation": None} for each in CHAT]).changed == 0
+    labelled = [CHAT[0], *(each | {"expected": "block"} for each in CHAT[1:])]
+    assert api.why(rules, labelled).misses == 1
