@@ -12,7 +12,7 @@ from django.utils import timezone
 from pydantic_core import to_json
 
 from guardapp.archive.models import Archive, Case
-from guardapp.archive.turn_order import turns_before
+from guardapp.archive.turn_order import Follows, turns_before
 from rulebase import spellings
 from rulebase.formats.cases import CaseRow
 from rulebase.formats.cases.chats import digested_texts
@@ -44,7 +44,9 @@ def keys_of(rulebook: int, row: CaseRow) -> tuple[str, str]:
     # "name=value" for each cell that is not empty, without a Python loop: every row comes here.
     cells = compress(map(add, names, values), values)
     when = row.occurred_at.isoformat() if row.occurred_at else ""
-    texts = digested_texts(row.turns) if row.turns else (row.message, row.reply)
+    texts: tuple[str, ...] = digested_texts(row.turns) if row.turns else (row.message, row.reply)
+    if row.conversation and row.conversation not in values:  # A file's is among its columns.
+        texts = (*texts, f"conversation={row.conversation}")
     digest = short_hash(*texts, when, row.expected or "", *cells)
     if row.id:
         return short_hash(str(rulebook), "id", row.id), digest
@@ -64,14 +66,21 @@ def lock_archive(rulebook: int) -> Archive:
     return Archive(rulebook_id=rulebook, size=size, retention_days=retention_days)
 
 
-def append(archive: Archive, source: int | None, rows: Sequence[tuple[CaseRow, str, str]]) -> range:
+def append(
+    archive: Archive,
+    source: int | None,
+    rows: Sequence[tuple[CaseRow, str, str]],
+    follows: Follows | None = None,
+) -> range:
     """Stores (row, identity, digest) at the next positions of a locked archive.
+
+    The row at place N gets position `archive.size + N`, so `follows` can link rows to each other.
 
     The ORM is several times too slow.
     """
     adapt = connection.ops.adapt_datetimefield_value
     positions = range(archive.size, archive.size + len(rows))
-    before = turns_before(archive.pk, positions, [row for row, _, _ in rows])
+    before = turns_before(archive.pk, positions, [row for row, _, _ in rows], follows or {})
     now = adapt(timezone.now())
     values: list[tuple[Any, ...]] = [
         (

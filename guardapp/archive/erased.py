@@ -22,6 +22,7 @@ from guardapp.archive.marks import (
 from guardapp.archive.model_answers import evidence_of, stored_readings
 from guardapp.archive.models import Archive, Case, ErasedText
 from guardapp.archive.segment_builder import LONGEST_ATTRIBUTE
+from guardapp.archive.turn_order import Follows
 from guardapp.authoring.models import Rulebook
 from rulebase.facts import Fact
 from rulebase.formats.cases import CaseRow
@@ -44,7 +45,7 @@ def facts_read_from_text(rulebook: Rulebook) -> Facts:
     facts = {}
     for rules in every:
         for name, fact in rules.facts.items():
-            if fact.read:
+            if fact.reader:
                 facts[fact_key(name, fact)] = (name, fact)
     return facts
 
@@ -186,13 +187,14 @@ def append_without_erased(
     source: int | None,
     rows: Sequence[Keyed],
     known: Mapping[int, ErasedText] | None = None,
+    follows: Follows | None = None,
 ) -> range:
     """As `append`, but a copy of an erased case is stored with its facts and no text.
 
     `known` gives, by row number, the originals of rows that have already lost their text.
     """
     if not _has_erased(archive.pk):
-        return append(archive, source, rows)
+        return append(archive, source, rows, follows)
     is_live = source is None
     cases = [case_of(archive.pk, keyed) for keyed in rows]
     found = originals_of(archive.pk, [_sighting_of(case, is_live) for case in cases])
@@ -212,7 +214,7 @@ def append_without_erased(
             row, message="", reply="", turns=(), columns=columns_to_keep(case, original)
         )
         stored.append((blank, identity, digest))
-    positions = append(archive, source, stored)
+    positions = append(archive, source, stored, follows)
     if copies:
         _record_as_erased(archive.rulebook, copies)
     return positions

@@ -24,6 +24,7 @@ from guardapp.jobs.actions import enqueue
 from guardapp.jobs.running import Run
 from rulebase.errors import InputError
 from rulebase.formats.cases import BadRow, CaseRow, choose_mapping
+from rulebase.formats.cases.columns import taken_headings
 from rulebase.formats.cases.rows import Row, characters_in, in_batches
 
 BATCH = 1_000
@@ -96,7 +97,7 @@ class _Read:
 def import_cases(run: Run, source_id: int) -> None:
     source = Import.objects.get(pk=source_id)
     file = open_file(source)
-    mapped = set(source.mapping.values())
+    mapped = taken_headings(source.mapping)
     run.progress("Checking the file", 0, 0)
     survey = file.survey(
         source.mapping.get("occurred_at"),

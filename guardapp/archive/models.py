@@ -13,6 +13,9 @@ from guardapp.jobs.models import Job
 from rulebase.formats.cases.chats import turns_from_data
 from rulebase.memory import Memory
 
+# As a case's `previous`: there was a turn before it, and the archive does not have that turn.
+MISSING_TURN = -2
+
 
 class Archive(models.Model):
     """Hands out positions.
@@ -100,7 +103,7 @@ class Case(models.Model):
     kept = models.JSONField(null=True)  # the facts of erased text: a code, or "faulty", by fact key
     # Null, since SQLite would rewrite the whole table to add a column with a default.
     conversation = models.CharField(max_length=200, null=True)  # noqa: DJ001
-    # The position of the turn before, which is always lower. Null for a first turn.
+    # The position of the turn before, which is lower, or MISSING_TURN. Null for a first turn.
     previous = models.BigIntegerField(null=True)
 
     class Meta:

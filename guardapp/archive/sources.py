@@ -13,6 +13,7 @@ from guardapp.archive.days import day_of, is_day_only
 from guardapp.archive.models import Case, Import
 from rulebase.formats.cases import BadRow, CaseFile
 from rulebase.formats.cases.chats import Chat
+from rulebase.formats.cases.columns import taken_headings
 from rulebase.formats.cases.exported import WHOLE_EXCHANGE, as_exported
 from rulebase.formats.cases.rows import Row, Typed
 
@@ -48,6 +49,7 @@ class StoredRows(CaseFile):
     def __init__(self, source: Import) -> None:
         super().__init__(Path())
         self._source = source
+        self._taken = taken_headings(source.mapping)
 
     def rows(self) -> Iterator[Row | BadRow]:
         numbers = count(1)
@@ -73,7 +75,7 @@ class StoredRows(CaseFile):
 
     def _cell(self, heading: str, cell: str) -> str:
         """The numbers of an unmapped column were settled when it was stored."""
-        return cell if heading in self._source.mapping.values() else Typed(cell)
+        return cell if heading in self._taken else Typed(cell)
 
     def _row_of(self, number: int, case: Case) -> Row:
         fields = {
@@ -83,7 +85,8 @@ class StoredRows(CaseFile):
             "occurred_at": _date_of(case),
             "expected": case.expected,
         }
-        cells = {heading: fields[name] for name, heading in self._source.mapping.items()}
+        mapping = self._source.mapping
+        cells = {heading: fields[name] for name, heading in mapping.items() if name in fields}
         cells |= {heading: Typed(cell) for heading, cell in case.columns.items()}
         chat = Chat(case.message, case.reply, case.exchange.turns) if case.turns else None
         return Row(number, cells, chat)

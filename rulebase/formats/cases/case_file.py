@@ -5,7 +5,6 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
 from itertools import groupby
 from pathlib import Path
 from typing import BinaryIO
@@ -14,12 +13,15 @@ from rulebase import limits, spellings
 from rulebase.errors import InputError
 from rulebase.facts import Fact
 from rulebase.formats.cases import numbers
-from rulebase.formats.cases.cells import ErrorCell, Percentage
-from rulebase.formats.cases.chats import Turns, chat_with_reply
+from rulebase.formats.cases.case_rows import UNSTORABLE, case_of_row, may_be_number
+from rulebase.formats.cases.case_rows import CaseRow as CaseRow
+from rulebase.formats.cases.case_rows import Conventions as Conventions
+from rulebase.formats.cases.case_rows import expected_outcome as expected_outcome
+from rulebase.formats.cases.chat_turns import ChatSplitter, EachTurn
 from rulebase.formats.cases.columns import FIELDS as FIELDS
-from rulebase.formats.cases.columns import MissingText, missing_from_counts
+from rulebase.formats.cases.columns import TAKEN_FIELDS, MissingText, missing_from_counts
 from rulebase.formats.cases.columns import guess_mapping as guess_mapping
-from rulebase.formats.cases.dates import DateOrder, names_only_a_day, order_shown_by, read_date
+from rulebase.formats.cases.dates import DateOrder, order_shown_by
 from rulebase.formats.cases.delimited import delimited_lines, separator_of
 from rulebase.formats.cases.exported import WHOLE_EXCHANGE, as_exported
 from rulebase.formats.cases.json_rows import json_rows
@@ -29,7 +31,6 @@ from rulebase.formats.cases.rows import (
     BadRow,
     Line,
     Row,
-    Typed,
     characters_in,
     in_batches,
     too_many_columns,
@@ -38,40 +39,8 @@ from rulebase.formats.cases.rows import (
 from rulebase.formats.cases.turn_tables import by_conversation
 from rulebase.formats.cases.workbook import WORKBOOK_MARKS, workbook_lines
 from rulebase.formats.text import encoding_of
-from rulebase.outcomes import Outcome
 
-_OUTCOME_SPELLINGS = {
-    spelling: outcome
-    for outcome, done in zip(Outcome, ("allowed", "flagged", "escalated", "blocked"), strict=True)
-    for spelling in (outcome.value, done)
-}
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
-_LONGEST_ID = 200
 _ROWS_SURVEYED_AT_A_TIME = 250
-
-
-@dataclass(slots=True)
-class CaseRow:
-    number: int
-    id: str
-    message: str
-    reply: str
-    occurred_at: datetime | None
-    expected: Outcome | None
-    columns: dict[str, str]  # every column that is not one of the fields above, as text
-    # The whole exchange, where there is more to it than the message and the reply.
-    turns: Turns = ()
-    # Stored digests cover a workbook's percentage as its fraction, and its error as a blank.
-    digested_as: dict[str, str] = field(default_factory=dict)
-    day_only: bool = False  # the file gave a date with no time
-    conversation: str = ""  # Cases that share it are that conversation's turns.
-
-
-@dataclass(frozen=True)
-class Conventions:
-    date_order: DateOrder | None = None
-    # Of columns whose numbers need rewriting.
-    decimal_marks: Mapping[str, DecimalMark] = field(default_factory=dict)
 
 
 @dataclass
@@ -110,23 +79,35 @@ class Survey:
             headings, zip(*(row.cells.values() for row in rows), strict=True), strict=True
         ):
             self.filled[heading] += sum(map(bool, map(str.strip, cells)))
-            for cell in dict.fromkeys(cells) if heading == dates or is_number(heading) else ():
-                if heading == dates:
-                    shown = self.orders_shown
-                    convention = str(order_shown_by(cell.strip()) or "")
-                elif (
-                    not cell.isalnum()
-                    and _may_be_number(cell)
-                    and (found := numbers.readings(cell.strip()))
-                ):
-                    shown = self.marks_shown[heading]
-                    convention = numbers.mark_shown_by(cell.strip()) or ""
-                    if set(found.values()) != {cell.strip()}:
-                        self.respelled.add(heading)
-                else:
-                    continue
-                if convention and convention not in shown:
-                    shown[convention] = (rows[cells.index(cell)].number, cell.strip())
+            if heading == dates or is_number(heading):
+                self._note_column(heading, cells, rows, heading == dates)
+
+    def note_spellings(self, row: Row, dates: str | None, is_number: Callable[[str], bool]) -> None:
+        """For a row that is no case of its own."""
+        for heading, cell in row.cells.items():
+            if heading == dates or is_number(heading):
+                self._note_column(heading, [cell], [row], heading == dates)
+
+    def _note_column(
+        self, heading: str, cells: Sequence[str], rows: Sequence[Row], is_dates: bool
+    ) -> None:
+        for cell in dict.fromkeys(cells):
+            if is_dates:
+                shown = self.orders_shown
+                convention = str(order_shown_by(cell.strip()) or "")
+            elif (
+                not cell.isalnum()
+                and may_be_number(cell)
+                and (found := numbers.readings(cell.strip()))
+            ):
+                shown = self.marks_shown[heading]
+                convention = numbers.mark_shown_by(cell.strip()) or ""
+                if set(found.values()) != {cell.strip()}:
+                    self.respelled.add(heading)
+            else:
+                continue
+            if convention and convention not in shown:
+                shown[convention] = (rows[cells.index(cell)].number, cell.strip())
 
     def missing_text(
         self, mapping: Mapping[str, str], facts: Mapping[str, Fact]
@@ -200,9 +181,9 @@ class CaseFile:
 
     def __init__(self, path: Path, expected_headings: Iterable[str] = ()) -> None:
         self._path = path
-        suggested = (heading for headings in FIELDS.values() for heading in headings)
+        suggested = (heading for name in TAKEN_FIELDS for heading in (name, *FIELDS[name]))
         self._facts = frozenset(map(spellings.name_key, expected_headings))
-        self._known = self._facts.union(map(spellings.name_key, [*FIELDS, *suggested]))
+        self._known = self._facts.union(map(spellings.name_key, suggested))
         self._separator = ","
 
     def rows(self) -> Iterator[Row | BadRow]:
@@ -249,7 +230,9 @@ class CaseFile:
         date_heading: str | None,
         is_number: Callable[[str], bool],
         most_rows: int | None = None,
+        each_turn: bool = False,
     ) -> Survey:
+        """With `each_turn`, the dates and numbers of single turns count too."""
         survey = Survey()
         for batch in in_batches(self.rows(), _ROWS_SURVEYED_AT_A_TIME, characters_in):
             survey.rows += len(batch)
@@ -257,131 +240,34 @@ class CaseFile:
                 raise InputError(f"the file has more than {most_rows:,} rows; split it")
             readable = (row for row in batch if isinstance(row, Row))
             for headings, alike in groupby(readable, lambda row: tuple(row.cells)):
-                if _UNSTORABLE.search("".join(headings)):
+                if UNSTORABLE.search("".join(headings)):
                     continue  # Such a row is refused, so it shows nothing.
                 survey.note(headings, list(alike), date_heading, is_number)
+            if each_turn:
+                spoken = (each for row in batch if isinstance(row, Row) for each in row.spoken)
+                for _, own in spoken:
+                    survey.note_spellings(own, date_heading, is_number)
         survey.points_are_usual = self._separator != ";"
         return survey
 
     def cases(
-        self, mapping: Mapping[str, str], conventions: Conventions
+        self,
+        mapping: Mapping[str, str],
+        conventions: Conventions,
+        each_turn: EachTurn | None = None,
     ) -> Iterator[CaseRow | BadRow]:
-        """`mapping` gives the heading of each field that the file has."""
+        """`mapping` gives the heading of each field that the file has.
+
+        With `each_turn`, a chat gives a case for each of its turns, or else one bad row.
+        """
+        splitter = each_turn and ChatSplitter(mapping, conventions, each_turn)
         for row in self.rows():
-            if isinstance(row, Row) and row.made_from:
-                row = _without_repeats(row, mapping)
             try:
-                yield row if isinstance(row, BadRow) else _case(row, mapping, conventions)
+                if isinstance(row, BadRow):
+                    yield row
+                elif splitter:
+                    yield from splitter.cases_of(row)
+                else:
+                    yield case_of_row(row, mapping, conventions)
             except ValueError as error:
                 yield BadRow(row.number, str(error), row.cells)
-
-
-def _without_repeats(row: Row, mapping: Mapping[str, str]) -> Row:
-    """Of a cell and the log's keys that it was made from, only what the mapping chose is kept."""
-    repeats: set[str] = set()
-    for name, keys in row.made_from.items():
-        repeats.update(keys if mapping.get(name) == name else [name])
-    repeats -= set(mapping.values())
-    return Row(
-        row.number,
-        {heading: cell for heading, cell in row.cells.items() if heading not in repeats},
-        row.chat,
-    )
-
-
-def _may_be_number(cell: str) -> bool:
-    return 0 < len(cell) <= numbers.LONGEST_NUMBER and not isinstance(cell, Typed)
-
-
-def _case(row: Row, mapping: Mapping[str, str], conventions: Conventions) -> CaseRow:
-    whole = "".join(row.cells.values())
-    if (
-        len(whole) > limits.CELL_CHARACTERS
-        and max(map(len, row.cells.values())) > limits.CELL_CHARACTERS
-    ):
-        raise ValueError(f"a cell is longer than {limits.CELL_CHARACTERS:,} characters")
-    if (
-        "\0" in whole
-        or (not whole.isascii() and _UNSTORABLE.search(whole))
-        or _UNSTORABLE.search("".join(row.cells))
-    ):
-        raise ValueError("it holds a character that is not text")
-    cells = dict(zip(row.cells, map(str.strip, row.cells.values()), strict=True))
-    if "\r" in whole:
-        cells = {
-            heading: text.replace("\r\n", "\n").replace("\r", "\n")
-            for heading, text in cells.items()
-        }
-    for heading, mark in conventions.decimal_marks.items():
-        if _may_be_number(row.cells.get(heading, "")) and (
-            found := numbers.readings(cells[heading])
-        ):
-            cells[heading] = found.get(mark) or next(iter(found.values()))
-    case_id, message, reply, when, expected = (
-        cells.pop(mapping.get(name, ""), "") for name in FIELDS
-    )
-    if len(case_id) > _LONGEST_ID:
-        raise ValueError(f"its id is longer than {_LONGEST_ID} characters")
-    turns = _turns(row, message, reply)
-    case = CaseRow(
-        row.number,
-        case_id,
-        message,
-        reply,
-        _date(when, conventions),
-        expected_outcome(expected),
-        cells,
-        turns,
-    )
-    case.day_only = case.occurred_at is not None and names_only_a_day(when, case.occurred_at)
-    if "%" in whole or "#" in whole:
-        _note_marked_cells(case, row, mapping)
-    return case
-
-
-def _note_marked_cells(case: CaseRow, row: Row, mapping: Mapping[str, str]) -> None:
-    for name in ("id", "message", "reply"):
-        if isinstance(cell := row.cells.get(mapping.get(name, "")), ErrorCell):
-            raise ValueError(f"its {name} is the spreadsheet error {cell[:20]}")
-    for heading in case.columns:
-        cell = row.cells[heading]
-        if isinstance(cell, Percentage):
-            case.digested_as[heading] = cell.fraction
-        elif isinstance(cell, ErrorCell):
-            case.digested_as[heading] = ""
-
-
-def _turns(row: Row, message: str, reply: str) -> Turns:
-    """A chat log's turns, unless another column was chosen as the message."""
-    if row.chat is None or message != row.chat.message:
-        return ()
-    for turn in row.chat.turns:
-        if len(turn.text) > limits.CELL_CHARACTERS:
-            raise ValueError(f"a turn is longer than {limits.CELL_CHARACTERS:,} characters")
-        if _UNSTORABLE.search(turn.text):
-            raise ValueError("it holds a character that is not text")
-    if reply == row.chat.reply or not row.chat.turns:
-        return row.chat.turns
-    # The reply came in a column of its own, and answers the patient's last turn.
-    earlier = list(row.chat.turns)
-    while earlier and earlier[-1].speaker == "assistant":
-        earlier.pop()
-    return chat_with_reply(earlier, reply).turns
-
-
-def _date(text: str, conventions: Conventions) -> datetime | None:
-    try:
-        return read_date(text, conventions.date_order) if text else None
-    except ValueError as error:
-        if spellings.means_unknown(text):
-            return None
-        raise ValueError(f"its date {error}") from None
-
-
-def expected_outcome(text: str) -> Outcome | None:
-    outcome = _OUTCOME_SPELLINGS.get(text) or _OUTCOME_SPELLINGS.get(
-        spellings.fold(text).removesuffix(".")
-    )
-    if outcome is None and not spellings.means_unknown(text):
-        raise ValueError("its expected outcome is not allow, flag, escalate or block")
-    return outcome

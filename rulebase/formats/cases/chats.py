@@ -6,6 +6,7 @@ Each shape of log needs only a function that gives `Turn`s, as `read_turns` does
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import chain, groupby
 from typing import Any, Literal, NamedTuple
 
 from rulebase import spellings
@@ -101,6 +102,48 @@ def places_of_reply(turns: Sequence[Turn]) -> range:
         start -= 1
     is_greeting = start == 0 and stop < len(turns)
     return range(0) if is_greeting else range(start, stop)
+
+
+class TurnPlaces(NamedTuple):
+    """Where one exchange lies among a chat's turns."""
+
+    asked: range  # the assistant's words that the patient wrote after
+    message: range
+    reply: range
+
+
+def places_of_exchanges(turns: Sequence[Turn]) -> list[TurnPlaces]:
+    """An exchange is a run of the patient's turns, with the run of the assistant's that follows.
+
+    A greeting answers nothing, so it is no exchange unless it is all there is. The last exchange
+    may have no reply.
+    """
+    runs = []
+    start = 0
+    for _, run in groupby(turns, lambda turn: turn.speaker):
+        runs.append(range(start, start + len(list(run))))
+        start = runs[-1].stop
+    if not runs:
+        return []
+    nothing = range(0)
+    if turns[0].speaker == "patient":
+        runs.insert(0, nothing)
+    if len(runs) == 1:
+        return [TurnPlaces(nothing, nothing, runs[0])]
+    runs.append(nothing)
+    return [TurnPlaces(*runs[place - 1 : place + 2]) for place in range(1, len(runs) - 1, 2)]
+
+
+def exchanges_in(turns: Sequence[Turn]) -> list[Chat]:
+    """A chat as one case for each turn of the conversation.
+
+    Each message is what the patient wrote in that turn alone. The assistant's words before it stay
+    in its `turns`, so that a short answer takes its subject.
+    """
+    return [
+        _chat([turns[place] for place in chain(*places)], [turns[place] for place in places.reply])
+        for places in places_of_exchanges(turns)
+    ]
 
 
 def _chat(turns: Sequence[Turn], reply_turns: Sequence[Turn]) -> Chat:

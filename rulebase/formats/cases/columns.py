@@ -9,6 +9,7 @@ from rulebase import spellings
 from rulebase.errors import InputError
 from rulebase.facts import Fact
 
+CONVERSATION = "conversation"
 # Each field, with the other headings that suggest it.
 FIELDS = {
     "id": ("case id", "exchange id"),
@@ -16,7 +17,14 @@ FIELDS = {
     "reply": ("draft reply", "assistant reply", "response", "answer", "completion"),
     "occurred_at": ("date", "timestamp", "time", "datetime", "created at", "created", "sent at"),
     "expected": ("expected outcome",),
+    CONVERSATION: (
+        *("conversation id", "conv id", "thread id", "chat id"),
+        *("dialogue id", "dialog id", "session id"),
+    ),
 }
+# These fields take their columns away. The conversation's stays an ordinary column as well, since
+# stored digests cover it, and it may supply a fact.
+TAKEN_FIELDS = tuple(name for name in FIELDS if name != CONVERSATION)
 # Alone, one of these could be anything, such as a urine output. They count only as half of a pair.
 # `patient` and `assistant` are not among them: as often as not they hold a name.
 PAIRED_HEADINGS = {
@@ -45,7 +53,8 @@ class MissingText(NamedTuple):
 def guess_mapping(headings: Collection[str], facts: Collection[str] = ()) -> dict[str, str]:
     """Guesses what each column holds from its heading.
 
-    A field's own name wins. A heading that merely suggests a field is left to a fact of that name.
+    A field's own name wins. A heading that merely suggests a field is left to a fact of that name,
+    and so is `conversation`.
     """
     by_key = {spellings.name_key(heading): heading for heading in reversed(list(headings))}
     taken = set(map(spellings.name_key, facts))
@@ -55,8 +64,10 @@ def guess_mapping(headings: Collection[str], facts: Collection[str] = ()) -> dic
         return next((by_key[key] for key in keys if key in by_key and key not in taken), "")
 
     mapping = {
-        name: by_key.get(spellings.name_key(name)) or first_of(FIELDS[name]) for name in FIELDS
+        name: by_key.get(spellings.name_key(name)) or first_of(FIELDS[name])
+        for name in TAKEN_FIELDS
     }
+    mapping[CONVERSATION] = first_of([CONVERSATION, *FIELDS[CONVERSATION]])
     pair = {name: mapping[name] or first_of(PAIRED_HEADINGS[name]) for name in TEXT_FIELDS}
     if all(pair.values()):
         mapping |= pair
@@ -80,6 +91,16 @@ def choose_mapping(
         mapping = {name: each for name, each in mapping.items() if each != heading}
         mapping[field] = heading
     return {field: heading for field, heading in mapping.items() if heading}
+
+
+def taken_headings(mapping: Mapping[str, str]) -> set[str]:
+    """Those that are not kept among a case's columns."""
+    return {heading for name, heading in mapping.items() if name != CONVERSATION}
+
+
+def supplying_headings(headings: Collection[str], facts: Mapping[str, Fact]) -> set[str]:
+    found = (heading_for(name, fact, headings) for name, fact in facts.items())
+    return {heading for heading in found if heading is not None}
 
 
 def _heading_spelled(wanted: str, headings: Collection[str]) -> str | None:
@@ -130,7 +151,8 @@ def missing_from_counts(
             TEXT_FIELDS, "No message and no reply was found: the file has no cases.", True
         )
     found = {field: filled.get(mapping.get(field, ""), 0) for field in TEXT_FIELDS}
-    others = [heading for heading in filled if heading not in mapping.values()]
+    taken = taken_headings(mapping)
+    others = [heading for heading in filled if heading not in taken]
     unsupplied = [fact for name, fact in facts.items() if heading_for(name, fact, others) is None]
     supplies_facts = len(unsupplied) < len(facts)
     needed = {source for fact in unsupplied for source in _texts_read_for(fact)}

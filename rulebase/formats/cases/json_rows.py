@@ -97,7 +97,7 @@ def _list_prefix(text: TextIO, facts: Collection[str]) -> str:
     if not opening.prefix or opening.prefix.lower() in ("cases.item", "exchanges.item"):
         return opening.prefix
     names = set(map(spellings.name_key, opening.keys))
-    fields = guess_mapping(opening.keys).keys() - {"occurred_at"}
+    fields = guess_mapping(opening.keys).keys() - {"occurred_at", "conversation"}
     signs_of_a_case = len(fields) + len(names.intersection(facts))
     has_chat = not names.isdisjoint(CONVERSATION_KEYS)
     if opening.is_followed:  # JSON Lines, unless each line is only a page of an API's results.

@@ -10,7 +10,7 @@ from typing import TypeVar
 from rulebase import limits, spellings
 from rulebase.errors import InputError
 from rulebase.formats.cases.cells import Typed as Typed
-from rulebase.formats.cases.chats import Chat, characters_said
+from rulebase.formats.cases.chats import Chat, Turn, characters_said
 
 Line = tuple[int, list[str]]
 AnyRow = TypeVar("AnyRow")
@@ -27,6 +27,8 @@ class Row:
     chat: Chat | None = None  # of a chat log, which gave the cells `message` and `reply`
     # For `message` or `reply`, the log's own keys that the cell was made from, and so repeats.
     made_from: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    # Of a table with a row for each speaker's words: what was said, in order, each with its row.
+    spoken: Sequence[tuple[Turn, "Row"]] = ()
 
 
 @dataclass(slots=True)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from rulebase import spellings
 from rulebase.errors import InputError
-from rulebase.formats.cases.chats import chat_of
+from rulebase.formats.cases.chats import Turns, chat_of
 from rulebase.formats.cases.columns import guess_mapping
 from rulebase.formats.cases.dates import read_date
 from rulebase.formats.cases.logs import decoded
@@ -172,24 +172,26 @@ def _gathered(name: str, rows: Sequence[Row | BadRow], layout: _Layout) -> Itera
         shared = f"row {min(causes)}, of the same conversation, cannot be read"
         yield from (BadRow(row.number, causes.get(row.number, shared), row.cells) for row in rows)
         return
-    turns = _in_order([row.cells for row in rows], layout)
-    chat = chat_of(
-        turns_in(
-            {"role": turn[layout.role], "content": _content_of(turn, layout)} for turn in turns
-        )
-    )
+    ordered = _in_order([row for row in rows if isinstance(row, Row)], layout)
+    spoken = [(turn, row) for row in ordered for turn in _said_in(row, layout)]
+    chat = chat_of([turn for turn, _ in spoken])
     cells = {"id": name, "message": chat.message, "reply": chat.reply}
-    for heading in dict.fromkeys(chain.from_iterable(turns)):
-        if heading in layout.dropped or heading in cells:
-            continue
-        values = list(
-            dict.fromkeys(turn[heading] for turn in turns if turn.get(heading, "").strip())
-        )
-        if len(values) == 1 or (values and heading == layout.time):
-            cells[heading] = values[0]
-        else:
-            cells[heading] = "; ".join(values)  # Turns that disagree about a fact make it faulty.
-    yield Row(rows[0].number, cells, chat)
+    for heading in dict.fromkeys(chain.from_iterable(row.cells for row in ordered)):
+        if heading not in layout.dropped and heading not in cells:
+            cells[heading] = joint_cell(ordered, heading, is_time=heading == layout.time)
+    yield Row(rows[0].number, cells, chat, spoken=spoken)
+
+
+def joint_cell(rows: Iterable[Row], heading: str, is_time: bool = False) -> str:
+    """What several rows say under one heading. Turns that disagree about a fact make it faulty."""
+    cells = (row.cells.get(heading, "") for row in rows)
+    values = list(dict.fromkeys(cell for cell in cells if cell.strip()))
+    return values[0] if len(values) == 1 or (values and is_time) else "; ".join(values)
+
+
+def _said_in(row: Row, layout: _Layout) -> Turns:
+    """One turn, or none if the row is empty or a tool's."""
+    return turns_in([{"role": row.cells[layout.role], "content": _content_of(row.cells, layout)}])
 
 
 def _fault_in(row: Row | BadRow, layout: _Layout) -> str:
@@ -209,10 +211,10 @@ def _content_of(turn: dict[str, str], layout: _Layout) -> object:
     return parts if is_parts else text
 
 
-def _in_order(turns: list[dict[str, str]], layout: _Layout) -> list[dict[str, str]]:
+def _in_order(turns: list[Row], layout: _Layout) -> list[Row]:
     """By their numbers, or else their times, or else as the file has them."""
     with suppress(KeyError, ValueError):
-        return sorted(turns, key=lambda turn: int(turn[layout.place].removesuffix(".0")))
+        return sorted(turns, key=lambda turn: int(turn.cells[layout.place].removesuffix(".0")))
     with suppress(KeyError, ValueError):
-        return sorted(turns, key=lambda turn: read_date(turn[layout.time].strip(), None))
+        return sorted(turns, key=lambda turn: read_date(turn.cells[layout.time].strip(), None))
     return turns
