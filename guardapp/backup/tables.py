@@ -20,6 +20,7 @@ _TRANSIENT = (
     "jobs_share",
     "posts_heldtyping",
     "posts_receipt",
+    "posts_triedstep",
     "sign_on_attempt",
     "sign_on_freshsignin",
 )

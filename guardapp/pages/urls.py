@@ -2,7 +2,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.urls import URLPattern, URLResolver, include, path
 
 from guardapp.pages import health
-from guardapp.pages.drafts import editor, files, lists, mending, submitting, trying
+from guardapp.pages.drafts import editor, files, lists, mending, submitting
 from guardapp.pages.drafts import views as drafts
 from guardapp.pages.drafts.newer_methods import use_newer_method
 from guardapp.pages.drafts.unknowns import unknowns
@@ -19,6 +19,7 @@ from guardapp.pages.jobs import views as jobs
 from guardapp.pages.policies import views as policies
 from guardapp.pages.revisions import new_methods, sign_off
 from guardapp.pages.revisions import views as revisions
+from guardapp.pages.trying.views import try_it
 
 _draft: list[URLPattern | URLResolver] = [
     path("", include("guardapp.pages.checks.urls")),
@@ -39,7 +40,7 @@ _draft: list[URLPattern | URLResolver] = [
         for key in ("", "<str:key>/")
     ),
     path("mend/<str:key>/", mending.mend_check, name="mend_check"),
-    path("try/", trying.try_it, name="try"),
+    path("try/", try_it, name="try"),
     path("policies/", policies.policies, name="policies"),
     path("policies/<int:policy_id>/", policies.policy, name="policy"),
     path("policies/<int:policy_id>/choose/", policies.choose, name="choose_proposed"),

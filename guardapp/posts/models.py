@@ -20,3 +20,13 @@ class HeldTyping(models.Model):
     rulebook = models.BigIntegerField(null=True)
     encrypted_typing = models.BinaryField()
     created_at = models.DateTimeField(default=timezone.now)
+
+
+class TriedStep(models.Model):
+    """A conversation on Try it, as it stood after one change."""
+
+    fingerprint = models.CharField(max_length=64, primary_key=True)  # of the browser and the step
+    user = models.BigIntegerField(db_index=True)
+    rulebook = models.BigIntegerField()
+    encrypted_conversation = models.BinaryField()
+    created_at = models.DateTimeField(default=timezone.now)

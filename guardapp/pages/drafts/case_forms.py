@@ -10,15 +10,50 @@ from guardapp.examples.naming import fresh_key, fresh_title
 from guardapp.pages.drafts.base_form import DraftForm, flat
 from guardapp.pages.drafts.builder import Fields
 from guardapp.pages.drafts.merging import Values
-from guardapp.pages.drafts.values import as_typed, value_field
+from guardapp.pages.drafts.values import NumberField, as_typed, value_field
 from guardapp.pages.forms import RESULT_CHOICES, Paragraphs, radios
-from rulebase import limits
-from rulebase.english import quoted
+from rulebase import limits, spellings
+from rulebase.english import clause, quoted
 from rulebase.facts import Fact
 from rulebase.fields import ID_PATTERN
 from rulebase.formats.rulebooks import to_data
 from rulebase.rulebook import Example
 from rulebase.rulebook import Rulebook as Rules
+from rulebase.wording.rules import amount
+
+_UNKNOWN = "unknown"
+
+
+def _can_be_set_unknown(rules: Rules, name: str) -> bool:
+    """Whether its control has "unknown" as well as a blank.
+
+    A blank is read or remembered, so it cannot stand for what an earlier turn left in doubt.
+    """
+    return bool(rules.remembered) and rules.facts[name].read is not None
+
+
+def typed_fact(rules: Rules, name: str, value: object) -> str:
+    """What a fact's control holds to give it this value, which is None for unknown."""
+    if value is None and _can_be_set_unknown(rules, name):
+        return _UNKNOWN
+    return as_typed(value)
+
+
+class _NumberOrUnknown(NumberField):
+    def clean(self, value: Any) -> Any:
+        if value and spellings.fold(value) == _UNKNOWN:
+            return _UNKNOWN
+        return super().clean(value)
+
+
+def _or_unknown(field: forms.Field, blank: str) -> forms.Field:
+    if isinstance(field, NumberField):
+        help_text = f"{field.help_text} Or “{_UNKNOWN}”. If empty: {clause(blank)}."
+        return _NumberOrUnknown(field.unit, label=field.label, help_text=help_text)
+    assert isinstance(field, forms.ChoiceField)
+    choices: Any = field.choices
+    field.choices = list((dict(choices) | {_UNKNOWN: _UNKNOWN}).items())
+    return field
 
 
 class CaseForm(DraftForm):
@@ -30,10 +65,15 @@ class CaseForm(DraftForm):
     def prepare(self) -> None:
         for name, fact in self.rules.facts.items():
             given = self.item.facts.get(name) if self.item else None
-            self.fields[f"fact-{name}"] = value_field(fact, self.blank_label(fact), given)
+            field = value_field(fact, self.blank_label(fact), given)
+            if _can_be_set_unknown(self.rules, name):
+                field = _or_unknown(field, self.blank_label(fact))
+            self.fields[f"fact-{name}"] = field
 
     def blank_label(self, fact: Fact) -> str:
-        return "Read it from the text" if fact.read else "Unknown"
+        if fact.memory:
+            return f"As in a first turn ({amount(fact, fact.memory.start)})"
+        return "Read it from the text" if fact.reader else "Unknown"
 
     @property
     def fact_fields(self) -> list[forms.BoundField]:
@@ -117,14 +157,21 @@ class ExampleForm(CaseForm):
 
     @classmethod
     def fields_for(cls, item: Example, rules: Rules) -> Fields:
-        facts = {f"fact-{name}": as_typed(value) for name, value in item.facts.items()}
+        facts = {
+            f"fact-{name}": typed_fact(rules, name, value) for name, value in item.facts.items()
+        }
         return flat(to_data(item) | {"facts": None, "last_facts": None} | facts)
 
     def item_data(self) -> dict[str, Any]:
         case = self.cleaned_data["case"] or None
         is_newly_pointed = case and not (self.item and self.item.case == case)
         earlier = self.item.facts if self.item and not is_newly_pointed else {}
-        unknown = {name: None for name, value in earlier.items() if value is None}
+        # An unknown that has no control stays until the fact is given a value.
+        unknown = {
+            name: None
+            for name, value in earlier.items()
+            if value is None and not _can_be_set_unknown(self.rules, name)
+        }
         names = ("text", "message", "reply", "expect", "up_to")
         data = {name: self.cleaned_data[name] for name in names}
         if is_newly_pointed and not data["text"]:

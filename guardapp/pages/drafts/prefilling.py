@@ -1,4 +1,4 @@
-"""New items that start from a finding, a case, a policy, a column, a group or a calculation."""
+"""New items that start from something else, such as a finding, a case, a policy or a column."""
 
 from django.shortcuts import get_object_or_404
 
@@ -7,13 +7,14 @@ from guardapp.authoring.models import Rulebook
 from guardapp.pages.access import Request, whole
 from guardapp.pages.drafts.base_form import flat
 from guardapp.pages.drafts.builder import Fields
+from guardapp.pages.drafts.case_forms import typed_fact
 from guardapp.pages.drafts.column_guesses import suggested_fields
 from guardapp.pages.drafts.fact_form import FactForm
-from guardapp.pages.drafts.values import as_typed
 from guardapp.pages.examples.on_form import fields_from_case
 from guardapp.pages.findings.presenters import ProofView
 from guardapp.pages.findings.views import finished_proof
 from guardapp.pages.remedies.opening import open_for_remedy
+from guardapp.pages.trying.to_example import example_from_turn
 from rulebase.conditions import all_of
 from rulebase.decide import Evaluator
 from rulebase.diagnosis.new_checks import facts_for_a_new_check
@@ -36,6 +37,8 @@ def prefilled(request: Request, rulebook: Rulebook, section: str) -> Fields | No
         return _fact_from_column(rulebook, query.get("column", ""))
     if section == "examples" and "case" in query:
         return fields_from_case(request, rulebook, whole(query["case"]))
+    if section == "examples" and "conversation" in query:
+        return example_from_turn(request, rulebook)
     if section == "checks" and "policy" in query:
         return _check_from_sentence(request, rulebook)
     if section == "checks" and "incident" in query:
@@ -51,7 +54,7 @@ def prefilled(request: Request, rulebook: Rulebook, section: str) -> Fields | No
         finding = view.finding(whole(query.get("group")), whole(query.get("finding"), 0))
         if section == "impossible":
             return _impossible_from_finding(view, finding)
-        return _example_from_finding(finding)
+        return _example_from_finding(view, finding)
     return None
 
 
@@ -91,9 +94,9 @@ def _impossible_from_finding(view: ProofView, finding: Finding) -> Fields:
     return flat({}, when=all_of(parts) if parts else None)
 
 
-def _example_from_finding(finding: Finding) -> Fields:
+def _example_from_finding(view: ProofView, finding: Finding) -> Fields:
     values = {"expect": _LIKELY_OUTCOMES.get(finding.kind)}
     for name, value in (finding.witness or {}).items():
-        if name not in finding.unknown:
-            values[f"fact-{name}"] = as_typed(value)
+        seen = None if name in finding.unknown else value
+        values[f"fact-{name}"] = typed_fact(view.rules, name, seen) or None
     return flat(values)

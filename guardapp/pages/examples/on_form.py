@@ -17,8 +17,7 @@ from guardapp.pages.access import Request, View, whole
 from guardapp.pages.archive.case_access import open_cases
 from guardapp.pages.drafts.base_form import flat
 from guardapp.pages.drafts.builder import Fields
-from guardapp.pages.drafts.case_forms import ExampleForm
-from guardapp.pages.drafts.values import as_typed
+from guardapp.pages.drafts.case_forms import ExampleForm, typed_fact
 from guardapp.pages.examples.blinding import blind_keys
 from guardapp.pages.examples.today import Today
 from guardapp.rating.blinding import blind_positions
@@ -102,7 +101,7 @@ def _fix_facts(rulebook: Rulebook, form: ExampleForm) -> None:
     fields = form.posted
     for name, value in _today(rulebook, form).explained.decision.facts.items():
         if not fields.get(f"fact-{name}"):
-            fields[f"fact-{name}"] = as_typed(value)
+            fields[f"fact-{name}"] = typed_fact(form.rules, name, value)
     fields["former_case"] = str(fields["case"])
     fields["case"] = ""
 

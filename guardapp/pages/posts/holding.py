@@ -3,22 +3,20 @@
 It is encrypted under a cookie, so only the same user in the same browser gets it back.
 """
 
-import secrets
 from dataclasses import asdict, dataclass
 from urllib.parse import urlsplit
 
-from django.conf import settings
 from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.urls import resolve
 
 from guardapp.pages.access import Request
 from guardapp.pages.posts import tokens
+from guardapp.pages.posts.browser_key import COOKIE, browser_key, keep_browser_key
 from guardapp.pages.posts.origins import page_of_form
 from guardapp.posts.encryption import decrypted, encrypted, fingerprint_of
 from guardapp.posts.models import HeldTyping
 
-_COOKIE = "typing_key"
 _NOT_TYPING = ("csrfmiddlewaretoken", tokens.FIELD)
 
 
@@ -40,7 +38,7 @@ class Typing:
 
 
 def hold_typing(request: Request, user_id: int, response: HttpResponse) -> None:
-    key = request.COOKIES.get(_COOKIE) or secrets.token_urlsafe(32)
+    key = browser_key(request)
     fields = {name: values for name, values in request.POST.lists() if _may_be_held(name)}
     typing = Typing(urlsplit(page_of_form(request)).path, request.path, fields)
     HeldTyping.objects.update_or_create(
@@ -52,9 +50,7 @@ def hold_typing(request: Request, user_id: int, response: HttpResponse) -> None:
             "encrypted_typing": encrypted(asdict(typing), key),
         },
     )
-    response.set_cookie(
-        _COOKIE, key, secure=settings.SESSION_COOKIE_SECURE, httponly=True, samesite="Lax"
-    )
+    keep_browser_key(request, response)
 
 
 def _may_be_held(name: str) -> bool:
@@ -62,7 +58,7 @@ def _may_be_held(name: str) -> bool:
 
 
 def held_in_browser(request: Request) -> QuerySet[HeldTyping]:
-    key = request.COOKIES.get(_COOKIE)
+    key = request.COOKIES.get(COOKIE)
     return (
         HeldTyping.objects.filter(browser=fingerprint_of(key)) if key else HeldTyping.objects.none()
     )
@@ -74,7 +70,7 @@ def take_typing(request: Request) -> list[Typing]:
         return []
     taken = []
     for held in held_in_browser(request).filter(user=request.user.pk).order_by("created_at"):
-        typing = Typing(**decrypted(held.encrypted_typing, request.COOKIES[_COOKIE]))
+        typing = Typing(**decrypted(held.encrypted_typing, request.COOKIES[COOKIE]))
         if typing.page == request.path:
             held.delete()
             taken.append(typing)
