@@ -313,6 +313,111 @@ def edited(rng, data):
     return book
 
 
+def remembered_fact(rng):
+    """It has no updates yet, since they may name remembered facts that are still to come."""
+    if rng.random() < 0.45:
+        return fact(rng, "yes_no") | {"read": {"start": rng.random() < 0.2, "updates": []}}
+    decimals = rng.choice([0, 0, 1])
+    step = Decimal(10) ** -decimals
+    least = rng.choice([0, 0, 0, -2, 1]) * step
+    most = least + rng.choice([1, 2, 3, 4, 5]) * step
+    return {
+        "means": "The count",
+        "type": "number",
+        "min": least,
+        "max": most,
+        "decimals": decimals,
+        "assume": rng.choice([None, None, None, least, most]),
+        "read": {"start": rng.choice([least, least, least + step, most]), "updates": []},
+    }
+
+
+def update_sum(rng, book, name):
+    """It may have more decimals than the fact, which makes the rulebook invalid."""
+    shape = book["facts"][name]
+    step = Decimal(10) ** -shape["decimals"]
+    numbers = [other for other, each in book["facts"].items() if each.get("type") == "number"]
+    other = rng.choice([*numbers, *book["calculations"], *book["calculations"]])
+    form = rng.random()
+    if form < 0.45:
+        return f"{name} + {step}"
+    if form < 0.55:
+        return f"{name} - {rng.choice([1, 2]) * step}"
+    if form < 0.7:
+        return rng.choice([shape["min"], shape["max"] + step])
+    if form < 0.8:
+        return other
+    return f"{name} {rng.choice('+-')} {rng.choice(['1', '2', '0.1', '10', '0'])} * {other}"
+
+
+def update(rng, book, name):
+    is_number = book["facts"][name].get("type") == "number"
+    if is_number:
+        to = update_sum(rng, book, name)
+    else:
+        to = rng.choice([True, True, False, condition(rng, book, 1)])
+    return {
+        "when": condition(rng, book, rng.choice([0, 0, 1])),
+        "if_reply": rng.choice([None, None, None, "delivered", "withheld"]),
+        "to": to,
+    }
+
+
+def remembering_data(rng):
+    """A rulebook with remembered facts, which its other parts name, and `always` guarantees."""
+    book = rulebook_data(rng)
+    memory = {f"m{n}": remembered_fact(rng) for n in range(rng.choice([1, 2, 2, 3]))}
+    book["facts"] |= memory
+    if rng.random() < 0.3:
+        book["calculations"]["recalled"] = calculation(rng, book)
+    if rng.random() < 0.3:
+        book["terms"]["noted"] = {"means": "A term applies.", "when": condition(rng, book, 1)}
+    for name, shape in memory.items():
+        updates = shape["read"]["updates"]
+        wanted = rng.randint(1, 3)
+        while len(updates) < wanted:
+            updates.append(update(rng, book, name))
+            if not is_valid(vocabulary(book)):
+                updates.pop()
+
+    of_memory = {"facts": memory, "terms": {}}
+    for each in book["checks"]:
+        if rng.random() < 0.4:
+            joined_by = rng.choice(["and", "or"])
+            each["trigger"] = f"({each['trigger']}) {joined_by} ({atom(rng, of_memory)})"
+    if rng.random() < 0.2:
+        when = f"({atom(rng, of_memory)}) and ({atom(rng, book)})"
+        book["impossible"].append({"id": "never-after", "when": when})
+    if rng.random() < 0.2:
+        book["guarantees"].append(guarantee(rng, book, "of-a-turn"))
+    for n in range(rng.randint(1, 2)):
+        book["guarantees"].append({"id": f"always{n}", "always": promise(rng, of_memory)})
+    return book
+
+
+def promise(rng, of_memory):
+    """Most rule out one combination of values, so that breaking them takes some turns."""
+    if rng.random() < 0.25:
+        return condition(rng, of_memory, 1)
+    parts = []
+    for name, shape in of_memory["facts"].items():
+        if shape.get("type") == "number":
+            steps = rng.randint(0, 4) * Decimal(10) ** -shape["decimals"]
+            parts.append(f"{name} == {min(shape['min'] + steps, shape['max'])}")
+        else:
+            parts.append(rng.choice([name, name, f"not {name}"]))
+    return f"not ({' and '.join(rng.sample(parts, rng.randint(1, len(parts))))})"
+
+
+def later_turn(rng, book):
+    """A case that now and then replaces a remembered fact, and otherwise leaves it out."""
+    return {
+        name: value
+        for name, value in case(rng, book).items()
+        if name not in book.remembered or rng.random() < 0.1
+    }
+
+
 def case(rng, book):
     observed = {}
     for name, fact in book.facts.items():
@@ -325,3 +430,4 @@ def case(rng, book):
 
 randoms = st.randoms(use_true_random=True)
 rulebooks = randoms.map(rulebook_data).map(from_data)
+remembering_rulebooks = randoms.map(remembering_data).map(from_data)

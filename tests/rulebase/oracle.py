@@ -258,6 +258,10 @@ class Theorems:
 
     def _about_guarantees(self):
         for guarantee in self.book.guarantees:
+            if guarantee.always is not None:
+                shortest = turns_to_break(self.book, guarantee, reachable(self.book))
+                self.plain["guarantee", (guarantee.id,)] = shortest is not None
+                continue
 
             def out_of_bounds(world, hidden, _, g=guarantee):
                 least, most = (
@@ -349,3 +353,85 @@ def views_of_either(old, new):
                     view = world | dict.fromkeys(hidden)
                     views[tuple(view.values())] = view
     return list(views.values())
+
+
+def remembered(book):
+    return {name: fact.read for name, fact in book.facts.items() if hasattr(fact.read, "start")}
+
+
+def starting_memory(book):
+    return {name: read.start for name, read in remembered(book).items()}
+
+
+def result_of(book, name, to, values):
+    """What an update sets the fact to."""
+    fact = book.facts[name]
+    if fact.type == "yes_no":
+        return truth(book, to, values)
+    total = Fraction()
+    for addend in to.addends:
+        if addend.name is None:
+            total += Fraction(addend.factor)
+            continue
+        if addend.name in book.facts and values[addend.name] is None:
+            return None
+        lowest, highest = ends(book, addend.name, values)
+        if lowest != highest:
+            return None
+        total += Fraction(addend.factor) * lowest
+    held = min(max(total, Fraction(fact.min)), Fraction(fact.max))
+    (value,) = [each for each in domain(fact) if each == held]
+    return value
+
+
+def memory_after(book, supplied, delivered=None):
+    """`supplied` has the turn's facts, and the remembered ones as they stood before it."""
+    faulty = {
+        name
+        for name, fact in book.facts.items()
+        if supplied.get(name) is not None and supplied[name] not in domain(fact)
+    }
+    as_read = {name: None if name in faulty else supplied.get(name) for name in book.facts}
+    assumed = {
+        name: book.facts[name].assume if value is None and name not in faulty else value
+        for name, value in as_read.items()
+    }
+    if delivered is None:
+        delivered = decide(book, supplied)["outcome"] not in HELD
+    reply = "delivered" if delivered else "withheld"
+
+    def possible(name, updates):
+        """Every result, by each way in which the unknown conditions could turn out."""
+        if not updates:
+            return {as_read[name]}
+        first, *rest = updates
+        applies = truth(book, first.when, assumed) if first.if_reply in (None, reply) else False
+        if_so = set() if applies is False else {result_of(book, name, first.to, assumed)}
+        if_not = set() if applies is True else possible(name, rest)
+        return if_so | if_not
+
+    results = {name: possible(name, read.updates) for name, read in remembered(book).items()}
+    return {name: each.pop() if len(each) == 1 else None for name, each in results.items()}
+
+
+def reachable(book):
+    """Every memory that some run of worlds leads to, each with the fewest turns that it takes."""
+    names = list(remembered(book))
+    turns = assignments({name: fact for name, fact in book.facts.items() if name not in names})
+    found = [(starting_memory(book), 0)]
+    seen = {tuple(starting_memory(book).values())}
+    for memory, distance in found:
+        for turn in turns:
+            if breaks_constraints(book, turn | memory):
+                continue
+            after = memory_after(book, turn | memory)
+            if tuple(after.values()) not in seen:
+                seen.add(tuple(after.values()))
+                found.append((after, distance + 1))
+    return found
+
+
+def turns_to_break(book, guarantee, memories):
+    """The length of a shortest run that breaks it, or None. `memories` is from `reachable`."""
+    breaking = [turns for memory, turns in memories if not truth(book, guarantee.always, memory)]
+    return min(breaking, default=None)
