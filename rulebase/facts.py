@@ -129,6 +129,21 @@ class Fact(Part):
     def assumed_code(self) -> int | None:
         return None if self.assume is None else self.code(self.assume)
 
+    @property
+    def start_code(self) -> int:
+        """Of a remembered fact."""
+        code = None if self.memory is None else self.code(self.memory.start)
+        assert code is not None
+        return code
+
+    @property
+    def quiet_code(self) -> int:
+        """What it is in a made-up turn where it plays no part: as assumed, else no or zero."""
+        if self.assumed_code is not None:
+            return self.assumed_code
+        least, most = self.span
+        return min(max(0, least), most)
+
     def code(self, value: object) -> int | None:
         """The value's code, or None if the fact cannot take it."""
         return self.kind.code(value)

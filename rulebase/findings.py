@@ -62,6 +62,7 @@ class Finding:
     case_reading: CaseReading | None = None  # of an example that points at a case
     # Of an `always` guarantee: a shortest run that breaks it. Each turn is a whole world, with the
     # remembered facts as they stood before it. It is empty if the guarantee is false at the start.
+    # Otherwise `witness` is its last turn, and `because` is what makes that turn break it.
     turns: tuple[Mapping[str, Value], ...] | None = None
     unreachable: bool = False  # No conversation leads to remembered values that show the fault.
 

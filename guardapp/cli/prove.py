@@ -2,13 +2,15 @@
 
 import sys
 from argparse import Namespace
+from collections.abc import Mapping
 from typing import Any
 
 from extraction.facts.observing import model_facts_of_examples
 from guardapp.cli.files import Models, open_rulebook, pin_models
 from rulebase.english import quoted
 from rulebase.errors import InputError
-from rulebase.findings import Change, Kind, Proof, Status
+from rulebase.facts import Value
+from rulebase.findings import Change, Finding, Kind, Proof, Status
 from rulebase.formats.documents import write_json
 from rulebase.proof.comparison import compare
 from rulebase.proof.prover import TIMEOUT_SECONDS, prove
@@ -141,14 +143,24 @@ def _print_cause(words: Causes, group: Group, kin: str, with_witness: bool) -> N
         if place and not with_witness:
             continue
         print(f"{indent}  {finding.says}")
+        for turn in words.turns(finding):
+            print(f"{indent}    {turn}")
         if finding.status is Status.FAILS:
             blame = words.blame_shared if len(group.findings) > 1 else words.blame
             for says in dict.fromkeys(each.says for each in blame(finding)):
                 print(f"{indent}  - {says}")
-        if with_witness and finding.witness:
-            print(f"{indent}  The whole case:")
-            for name, value in finding.witness.items():
-                print(f"{indent}    {words.name(name)}: {words.amount(name, value)}")
+        if with_witness:
+            for heading, case in _whole_cases(finding).items():
+                print(f"{indent}  {heading}:")
+                for name, value in case.items():
+                    print(f"{indent}    {words.name(name)}: {words.amount(name, value)}")
+
+
+def _whole_cases(finding: Finding) -> dict[str, Mapping[str, Value]]:
+    if finding.turns is not None:
+        numbered = enumerate(finding.turns, start=1)
+        return {f"The whole of turn {number:,}": turn for number, turn in numbered}
+    return {"The whole case": finding.witness} if finding.witness else {}
 
 
 def _print_change(old: Rulebook, new: Rulebook, change: Change) -> None:

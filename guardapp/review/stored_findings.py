@@ -3,9 +3,11 @@
 A witness is kept as its differences from the proof's base world.
 """
 
+import operator
 from collections import ChainMap
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import astuple
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 from guardapp.exact_json import read_json
@@ -41,12 +43,24 @@ def pack(finding: Finding, is_new: bool) -> dict[str, Any]:
         "outcomes": finding.outcomes or None,
         "safe_region": finding.safe_region,
     }
+    if finding.turns is not None:
+        data["turns"] = _as_changes(finding.turns)
+    if finding.unreachable:
+        data["unreachable"] = True
     if finding.case_reading is not None:
         data["case_reading"] = finding.case_reading.to_data()
     return {
         "about": finding.about,
         **{key: value for key, value in data.items() if value is not None},
     }
+
+
+def _as_changes(turns: Sequence[Mapping[str, Value]]) -> list[dict[str, Value]]:
+    """The first turn whole, and then how each differs from the one before."""
+    return [
+        {name: value for name, value in turn.items() if before.get(name) != value}
+        for before, turn in pairwise([{}, *turns])
+    ]
 
 
 def unpack(data: dict[str, Any], kind: str, status: str, base: dict[str, Value]) -> Marked:
@@ -66,7 +80,10 @@ def unpack(data: dict[str, Any], kind: str, status: str, base: dict[str, Value])
         spans=spans,
         outcomes=tuple(map(Outcome, data.get("outcomes", ()))),
         safe_region=data.get("safe_region"),
+        unreachable=data.get("unreachable", False),
     )
+    if "turns" in data:
+        finding.turns = tuple(accumulate(data["turns"], operator.or_))
     if "case_reading" in data:
         finding.case_reading = CaseReading.from_data(data["case_reading"])
     return Marked(finding, data["new"])

@@ -6,6 +6,7 @@ as binary long multiplication, which it can always decide, proved several times 
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from fractions import Fraction
 
 from rulebase.calculating import Calculating
 from rulebase.calculations import Item
@@ -55,6 +56,16 @@ class Calculations(Calculating[_Whole]):
         """Terms with the signs of the least and the most that the difference can be."""
         least, most = self._numerators(form)
         return _term(least), _term(most)
+
+    def whole_multiple(self, name: str, factor: Fraction) -> Integer:
+        """The factor times the calculation, in a world, where a valid update keeps that whole."""
+        value = self.of_name(name).lowest
+        assert isinstance(value.denominator, int)
+        share = factor / value.denominator
+        scaled = self._f.times(share.numerator, _term(value.numerator))
+        if isinstance(scaled, int):
+            return scaled // share.denominator
+        return self._f.quotient(scaled, share.denominator)
 
     def _code_or(self, name: str, if_unknown: int) -> _Whole:
         return _Whole(self._f, self._term_of_fact(name, if_unknown))

@@ -59,7 +59,7 @@ class Conditions:
         self._slots = slots
         self._assuming = assuming
         self._named: dict[str, Truth] = {}
-        self._calculations = Calculations(rulebook, formulas, self._code_or, self.truth)
+        self.calculations = Calculations(rulebook, formulas, self._code_or, self.truth)
 
     def truth(self, condition: Condition) -> Truth:
         f = self._f
@@ -145,7 +145,7 @@ class Conditions:
     def _compared(self, form: Difference, operator: Operator) -> Truth:
         """Bounds left minus right by putting each unknown at the ends of its range."""
         if form.calculations:
-            return self._settled(*self._calculations.signs(form), operator, threshold=0)
+            return self._settled(*self.calculations.signs(form), operator, threshold=0)
         threshold = -form.constant
         if len(form.multiples) == 1:
             return self._compared_alone(form.multiples[0], operator, threshold)

@@ -31,6 +31,7 @@ class Confirmed:
         self._questions = questions
         self._search = search
         self._rerun = rerun
+        self.evaluator = rerun.evaluator
         self._base_values: dict[str, Any] = {}
         self.value = cache(lambda name, code: rulebook.facts[name].value(code))
 

@@ -1,6 +1,6 @@
 """SMT-LIB formulas as a graph, with equal formulas shared and constants folded away."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 
@@ -15,10 +15,15 @@ class Formula:
     facts: frozenset[str]
     text: str  # how other formulas refer to it
     definition: str = ""  # what a solver must assert before the text means anything
+    terms: Sequence["Formula | int"] = ()  # its parts with its constants; a variable's range
+
+    @property
+    def is_variable(self) -> bool:
+        return self.operator in ("Bool", "Int")
 
     @property
     def declaration(self) -> str:
-        if self.operator in ("Bool", "Int"):
+        if self.is_variable:
             return f"(declare-const {self.text} {self.operator})"
         if self.operator == "named":
             return f"(declare-const {self.text} Int)"
@@ -36,7 +41,7 @@ def constant(truth: object) -> Formula:
     return TRUE if truth else FALSE
 
 
-def _spell(term: Integer) -> str:
+def spell(term: Integer) -> str:
     if isinstance(term, Formula):
         return term.text
     return f"{term:d}" if term >= 0 else f"(- {-term})"
@@ -61,13 +66,12 @@ class Formulas:
         serial = self._next_serial
         parts = tuple([term for term in terms if isinstance(term, Formula)])
         facts = frozenset[str]().union(*map(_facts, parts))
-        body = f"({operator} {' '.join(map(_spell, terms))})"
+        body = f"({operator} {' '.join(map(spell, terms))})"
         if named:
-            formula = Formula(
-                serial, operator, parts, facts, f"t{serial}", f"(assert (= t{serial} {body}))"
-            )
+            definition = f"(assert (= t{serial} {body}))"
+            formula = Formula(serial, operator, parts, facts, f"t{serial}", definition, terms)
         else:
-            formula = Formula(serial, operator, parts, facts, body)
+            formula = Formula(serial, operator, parts, facts, body, "", terms)
         self._made[key] = formula
         return formula
 
@@ -75,12 +79,16 @@ class Formulas:
         """A Boolean, or an integer within `span`."""
         text = f"{role}.{fact}"
         if text not in self._made:
-            definition = f"(assert (<= {_spell(span[0])} {text} {_spell(span[1])}))" if span else ""
+            definition = f"(assert (<= {spell(span[0])} {text} {spell(span[1])}))" if span else ""
             sort = "Int" if span else "Bool"
             self._made[text] = Formula(
-                self._next_serial, sort, (), frozenset([fact]), text, definition
+                self._next_serial, sort, (), frozenset([fact]), text, definition, span or ()
             )
         return self._made[text]
+
+    def applied(self, function: str, terms: Sequence[Integer]) -> Formula:
+        """A test that the solver has been given a definition of."""
+        return self._node(function, terms)
 
     def no(self, part: Formula) -> Formula:
         if part is TRUE:
@@ -153,6 +161,13 @@ class Formulas:
             return variable if code else self.no(variable)
         return self.within(code, variable, code)
 
+    def same(self, variable: Formula, term: Integer) -> Formula:
+        if isinstance(term, int):
+            return self.equals(variable, term)
+        if variable.operator == "Bool":
+            return self.no(self.differ(variable, term))
+        return self.within(term, variable, term)
+
     def sum(self, terms: Iterable[Integer]) -> Integer:
         listed = list(terms)
         offset = sum(term for term in listed if isinstance(term, int))
@@ -182,7 +197,7 @@ class Formulas:
             serial = self._next_serial
             definition = f"(assert (= t{serial} {term.text}))"
             self._made[key] = Formula(
-                serial, "named", (term,), term.facts, f"t{serial}", definition
+                serial, "named", (term,), term.facts, f"t{serial}", definition, (term,)
             )
         return self._made[key]
 
@@ -231,7 +246,7 @@ def _shortfalls(needed: int, weights: Sequence[int]) -> list[set[int]] | None:
     return shortfalls[:-1]
 
 
-def undeclared(formulas: Iterable[Formula], declared: set[Formula]) -> Iterator[Formula]:
+def undeclared(formulas: Iterable[Formula], declared: Container[Formula]) -> Iterator[Formula]:
     """What the formulas are built from, parts first, leaving out what is already declared."""
     needed = set()
     pending = list(formulas)

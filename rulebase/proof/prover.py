@@ -10,6 +10,7 @@ from rulebase.kleene import Scope
 from rulebase.outcomes import OUTCOMES, Outcome
 from rulebase.proof.confirmed import Confirmed
 from rulebase.proof.confirmed import Shows as Shows
+from rulebase.proof.conversations.promises import Promises
 from rulebase.proof.formulas import Formula
 from rulebase.proof.questions import Question, Questions
 from rulebase.proof.rerun import Rerun, confirm
@@ -76,6 +77,19 @@ def prove(
     return proof
 
 
+def prove_guarantee(
+    rulebook: Rulebook, guarantee_id: str, *, timeout_seconds: float = TIMEOUT_SECONDS
+) -> Finding | None:
+    """The finding of one guarantee, failing or undecided, or None if it is proved.
+
+    A rulebook with no world gives its `inconsistent` finding instead.
+    """
+    guarantee = {each.id: each for each in rulebook.guarantees}[guarantee_id]
+    alone = rulebook.replace(guarantees=[guarantee], examples=[])
+    findings = prove(alone, [Kind.GUARANTEE], timeout_seconds=timeout_seconds).findings
+    return findings[-1] if findings else None
+
+
 class _Prover:
     def __init__(
         self,
@@ -95,6 +109,7 @@ class _Prover:
         self._confirmed = Confirmed(
             rulebook, self._questions, self._search, self._rerun, examples_must_force
         )
+        self._promises = Promises(self._questions, self._search, self._confirmed, timeout_seconds)
         self._broken = cache(self._broken_guarantee)
         self._can_fire = cache(
             lambda check: self._confirmed.exists(self._questions.applies(check.id), check.condition)
@@ -194,6 +209,8 @@ class _Prover:
                     yield (guarantee.id,), partial(self._broken, guarantee)
 
     def _broken_guarantee(self, guarantee: Guarantee) -> Finding | None:
+        if guarantee.always is not None:
+            return self._promises.broken(guarantee)
         if guarantee.never_laxer_with:
             return self._laxer(guarantee, guarantee.never_laxer_with)
         witness = self._search.witness(self._questions.guarantee(guarantee))

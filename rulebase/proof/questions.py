@@ -4,10 +4,12 @@ from functools import cached_property
 from itertools import combinations
 
 from rulebase.facts import Fact
+from rulebase.findings import About, Kind
 from rulebase.outcomes import OUTCOMES, Outcome
 from rulebase.proof.conditions import Slot
 from rulebase.proof.formulas import FALSE, Formula, Formulas, Integer
 from rulebase.proof.scenes import Scene
+from rulebase.proof.turns import Turn
 from rulebase.rulebook import Check, Guarantee, Region, Rulebook
 
 Question = tuple[Formula, ...]
@@ -48,6 +50,46 @@ class Questions:
         # A world respects the exclusions and the impossible cases.
         # Every question is asked with this.
         self.is_world = f.no(self.world.suspect)
+
+    @cached_property
+    def turn(self) -> Turn:
+        """The world as a turn of a conversation."""
+        return Turn(self.rulebook, self.formulas, self.values, self.world)
+
+    def behind(self, kind: Kind, about: About) -> Question:
+        """The question behind a finding. Raises LookupError if the rulebook has no such one."""
+        rulebook = self.rulebook
+        subject = about[0] if about else None
+        guarantees = {each.id: each for each in rulebook.guarantees}
+        match kind:
+            case Kind.INCONSISTENT:
+                return ()
+            case Kind.OVER_STRICT:
+                return self.over_strict(subject)
+            case Kind.CONTRADICTION:
+                return self.contradiction(*about)
+            case Kind.AMBIGUITY:
+                return self.ambiguity(rulebook.check_by_id[about[0]])
+            case Kind.GUARANTEE:
+                guarantee = guarantees[about[0]]
+                if guarantee.never_laxer_with:
+                    return self.never_laxer(guarantee, self.worse_value(guarantee))
+                return self.guarantee(guarantee)
+            case Kind.GUARANTEE_WHEN_UNSURE:
+                return self.guarantee(guarantees[about[0]], self.view)
+            case Kind.UNSAFE_DEFAULT:
+                return self.unsafe_default(subject, self.view)
+            case Kind.BOUNDARY_GAP if rulebook.facts[about[0]].kind.is_quantity:
+                return self.boundary_gap(about[0])
+            case Kind.NEVER_APPLIES:
+                return self.applies(about[0])
+            case Kind.REDUNDANT:
+                return self.matters(about[0])
+            case Kind.VACUOUS:
+                items: list[Region | Guarantee] = [*rulebook.guarantees, *rulebook.safe]
+                covering = {each.id: each for each in items if each.when is not None}
+                return self.can_hold(covering[about[0]])
+        raise LookupError(kind)
 
     def hiding(self, names: tuple[str, ...]) -> Scene:
         """The view of the world that hides exactly these facts."""
@@ -98,6 +140,11 @@ class Questions:
             return applies, FALSE
         too_strict = scene.reaches(OUTCOMES[guarantee.at_most.rank + 1])
         return applies, too_strict
+
+    def broken(self, guarantee: Guarantee) -> Formula:
+        """The remembered facts make an `always` guarantee false."""
+        assert guarantee.always is not None
+        return self.formulas.no(self.world.holds(guarantee.always))
 
     def worse_value(self, guarantee: Guarantee) -> Integer:
         """The fact's value in the second world.

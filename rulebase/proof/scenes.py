@@ -8,9 +8,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from rulebase.conditions import Condition, Name
+from rulebase.linear import Steps
 from rulebase.outcomes import OUTCOMES, Outcome
 from rulebase.proof.conditions import Conditions, Slot, Truth
-from rulebase.proof.formulas import FALSE, TRUE, Formula, Formulas
+from rulebase.proof.formulas import FALSE, TRUE, Formula, Formulas, Integer
 from rulebase.rulebook import Check, Rulebook
 
 __all__ = ["Conditions", "Scene", "Slot", "Standing", "Truth"]
@@ -38,6 +39,14 @@ class Scene:
     def holds(self, condition: Condition) -> Formula:
         """The condition is true, and not merely unknown."""
         return self._conditions.truth(condition).sure
+
+    def added_up(self, steps: Steps) -> Integer:
+        """The sum's value, in a scene whose facts are all known."""
+        f = self._f
+        calculations = self._conditions.calculations
+        terms = [f.times(int(factor), self._slots[name].code) for name, factor in steps.multiples]
+        terms += [calculations.whole_multiple(name, factor) for name, factor in steps.calculations]
+        return f.sum([int(steps.constant), *terms])
 
     @cached_property
     def suspect(self) -> Formula:

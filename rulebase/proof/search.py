@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from rulebase.proof.formulas import Formula, Formulas
 from rulebase.proof.questions import Question, Questions
+from rulebase.proof.rerun import confirm
 from rulebase.proof.solver import Solver, UndecidedError
 
 Codes = Mapping[str, int]
@@ -43,6 +44,24 @@ def hide_fewest(
                     name for name, is_hidden in zip(hidden, codes, strict=True) if is_hidden
                 )
     raise UndecidedError
+
+
+def grant_wishes(solver: Solver, question: Question, wishes: Sequence[Formula]) -> None:
+    """Leaves the solver at a solution that meets so many wishes that no other can be added.
+
+    The question must be satisfiable.
+    """
+    granted = list(wishes)
+    refused = []
+    while not solver.satisfiable([*question, *granted]):
+        clashing = solver.core(granted)
+        confirm(clashing)
+        refused.append(next(wish for wish in reversed(granted) if wish in clashing))
+        granted.remove(refused[-1])
+    for wish in refused:
+        if solver.satisfiable([*question, *granted, wish]):
+            granted.append(wish)
+    confirm(solver.satisfiable([*question, *granted]))
 
 
 class Search:

@@ -7,16 +7,24 @@ from rulebase.errors import InputError
 from rulebase.examples import read_example
 from rulebase.findings import About, Kind
 from rulebase.proof.change import ChangeQuestions, incomparable_facts
+from rulebase.proof.conversations.goals import Goal
+from rulebase.proof.conversations.horn import horn_clauses
 from rulebase.proof.formulas import Formula, undeclared
-from rulebase.proof.questions import Question, Questions
+from rulebase.proof.questions import Questions
 from rulebase.renaming import renaming_between
 from rulebase.rulebook import Rulebook
 
 _FAULT_IS_UNSAT = (Kind.INCONSISTENT, Kind.NEVER_APPLIES, Kind.REDUNDANT, Kind.VACUOUS)
-_LEGEND = (
+_VALUES = (
     "; value.NAME is a fact: a Boolean, a choice's position from 0, "
     "or a number counted in its smallest steps.\n"
-    "; hidden.NAME is true where the view leaves the fact unknown.\n"
+)
+_LEGEND = f"{_VALUES}; hidden.NAME is true where the view leaves the fact unknown.\n"
+_HORN_LEGEND = (
+    f"{_VALUES}; next.NAME is a remembered fact after the turn.\n"
+    "; The three clauses say that `reached` holds at the start, is kept by every turn, and never\n"
+    "; breaks the guarantee. So sat proves it for conversations of every length.\n"
+    "; The prover has other ways to answer this, and may settle it where a stock Z3 is slow.\n"
 )
 
 
@@ -24,10 +32,19 @@ def question_script(
     rulebook: Rulebook, kind: Kind, about: About, example: str | None = None
 ) -> str:
     """With `example`, it asks for a world that agrees with the example and lacks the fault."""
+    if kind is Kind.EXAMPLE:
+        raise InputError("an example is decided directly, with no question to Z3")
     questions = Questions(rulebook)
+    for guarantee in rulebook.guarantees:
+        if guarantee.always is not None and (kind, about) == (Kind.GUARANTEE, (guarantee.id,)):
+            clauses = horn_clauses(Goal(questions, questions.broken(guarantee)))
+            title = f"{kind} {guarantee.id}: unsat means a finding"
+            return f"; {title}\n{_HORN_LEGEND}(set-logic HORN)\n{clauses}\n(check-sat)\n"
     try:
-        question = _question(questions, kind, about, example is not None)
+        question = questions.behind(kind, about)
         if example is not None:
+            if kind is Kind.OVER_STRICT:  # The example stands for the safe region.
+                question = (questions.holds_back(about[0] if about else None),)
             pinned = read_example(rulebook, _by_id(rulebook.examples, example), {}).pinned
             f = questions.formulas
             agrees = [f.equals(questions.values[name], code) for name, code in pinned.items()]
@@ -54,43 +71,6 @@ def change_script(old: Rulebook, new: Rulebook, direction: str) -> str:
 
 def _by_id(items: Iterable[Any], wanted: str) -> Any:
     return {item.id: item for item in items}[wanted]
-
-
-def _question(questions: Questions, kind: Kind, about: About, in_example: bool) -> Question:
-    rulebook = questions.rulebook
-    subject = about[0] if about else None
-    match kind:
-        case Kind.INCONSISTENT:
-            return ()
-        case Kind.OVER_STRICT:
-            return (
-                (questions.holds_back(subject),) if in_example else questions.over_strict(subject)
-            )
-        case Kind.CONTRADICTION:
-            return questions.contradiction(*about)
-        case Kind.AMBIGUITY:
-            return questions.ambiguity(rulebook.check_by_id[about[0]])
-        case Kind.GUARANTEE:
-            guarantee = _by_id(rulebook.guarantees, about[0])
-            if guarantee.never_laxer_with:
-                return questions.never_laxer(guarantee, questions.worse_value(guarantee))
-            return questions.guarantee(guarantee)
-        case Kind.GUARANTEE_WHEN_UNSURE:
-            return questions.guarantee(_by_id(rulebook.guarantees, about[0]), questions.view)
-        case Kind.UNSAFE_DEFAULT:
-            return questions.unsafe_default(subject, questions.view)
-        case Kind.BOUNDARY_GAP:
-            assert rulebook.facts[about[0]].kind.is_quantity
-            return questions.boundary_gap(about[0])
-        case Kind.NEVER_APPLIES:
-            return questions.applies(about[0])
-        case Kind.REDUNDANT:
-            return questions.matters(about[0])
-        case Kind.VACUOUS:
-            bounded = [guarantee for guarantee in rulebook.guarantees if guarantee.when is not None]
-            return questions.can_hold(_by_id([*bounded, *rulebook.safe], about[0]))
-        case Kind.EXAMPLE:
-            raise InputError("an example is decided directly, with no question to Z3")
 
 
 def _script(title: str, required: tuple[Formula, ...]) -> str:

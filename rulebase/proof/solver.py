@@ -1,5 +1,6 @@
 """The only module that talks to Z3."""
 
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -13,13 +14,58 @@ class UndecidedError(Exception):
     """Z3 ran out of time, or gave up."""
 
 
+class Deadline:
+    def __init__(self, seconds: float) -> None:
+        self._at = time.monotonic() + seconds
+
+    def seconds_left(self) -> float:
+        """Raises UndecidedError once there are none."""
+        seconds = self._at - time.monotonic()
+        if seconds <= 0:
+            raise UndecidedError
+        return seconds
+
+
+def _limit(solver: Any, seconds: float) -> None:
+    # Z3's own handler for Ctrl-C would turn an interrupt into an undecided question, and carry on.
+    solver.set(timeout=max(1, round(seconds * 1000)), ctrl_c=False)
+
+
+def solve_horn_clauses(
+    script: str, relation: str, arguments: Sequence[Formula], timeout_seconds: float
+) -> str | None:
+    """A formula over the arguments that Z3's fixed-point engine offers as the relation, if any."""
+    context = z3.Context()
+    solver = z3.SolverFor("HORN", ctx=context)
+    _limit(solver, timeout_seconds)
+    # These rewrite the clauses, and can leave quantifiers in the answer.
+    for rewriting in ("slice", "inline_linear", "inline_eager"):
+        solver.set(f"xform.{rewriting}", False)
+    solver.from_string(script)
+    try:
+        answer = solver.check()
+    except z3.Z3Exception:  # It refuses some arithmetic, and may raise when its time is up.
+        raise UndecidedError from None
+    if answer == z3.unknown:
+        raise UndecidedError
+    if answer == z3.unsat:
+        return None
+    variables = [_constant(each, context) for each in arguments]
+    sorts = [each.sort() for each in variables]
+    applied = z3.Function(relation, *sorts, z3.BoolSort(context))(*variables)
+    return str(solver.model().eval(applied, model_completion=False).sexpr())
+
+
+def _constant(formula: Formula, context: Any) -> Any:
+    make = z3.Int if formula.operator == "Int" else z3.Bool
+    return make(formula.text, context)
+
+
 class Solver:
     def __init__(self, timeout_seconds: float) -> None:
         self._context = z3.Context()  # Z3's default context crashes under threads.
         self._z3 = z3.SimpleSolver(ctx=self._context)
-        # Z3's own handler for Ctrl-C would turn an interrupt into an undecided question,
-        # and carry on.
-        self._z3.set(timeout=max(1, round(timeout_seconds * 1000)), ctrl_c=False)
+        _limit(self._z3, timeout_seconds)
         # Tracking which definitions matter costs a third of the time and saves nothing here.
         self._z3.set(relevancy=0)
         self._declared: set[Formula] = set()
@@ -30,6 +76,17 @@ class Solver:
             FALSE: z3.BoolVal(False, self._context),
         }
         self._symbols: dict[Formula, Any] = {}
+
+    def stop_at(self, deadline: Deadline) -> None:
+        """Gives the next question what time is left."""
+        _limit(self._z3, deadline.seconds_left())
+
+    def define(self, definitions: str) -> None:
+        """Raises UndecidedError if Z3 cannot read them."""
+        try:
+            self._z3.from_string(definitions)
+        except z3.Z3Exception:
+            raise UndecidedError from None
 
     @contextmanager
     def scope(self) -> Iterator[None]:
@@ -103,8 +160,7 @@ class Solver:
             if formula.operator == "not":
                 self._literals[formula] = z3.Not(self._literal(formula.parts[0]))
             else:
-                make = z3.Int if formula.operator == "Int" else z3.Bool
-                self._literals[formula] = make(formula.text, self._context)
+                self._literals[formula] = _constant(formula, self._context)
         return self._literals[formula]
 
     def _symbol(self, variable: Formula) -> Any:

@@ -12,6 +12,7 @@ from rulebase.findings import About, Finding, Kind, Status
 from rulebase.outcomes import Outcome
 from rulebase.responsibility import Culprit, codes_of, culprits
 from rulebase.rulebook import Check, Example, Guarantee, Region, Rulebook
+from rulebase.wording.broken_promises import BrokenPromise, ToldTurn
 from rulebase.wording.examples import WHY_NOT_READ, fallback_sentence
 from rulebase.wording.proved import Proved
 from rulebase.wording.rules import RESULTS, Words, amount
@@ -140,6 +141,9 @@ class FindingWords(Words):
             return says
         if finding.kind is Kind.REDUNDANT:
             return self._why_redundant(finding.about[0])
+        if finding.turns is not None:
+            room = MOST_WORDS - word_count(self.headline(finding))
+            return BrokenPromise(self, self.evaluator, finding).summary(room)
         if finding.because is None:
             return ""
         story = self._story(finding, is_second)
@@ -158,7 +162,13 @@ class FindingWords(Words):
 
     def table(self, finding: Finding, is_second: bool = False) -> list[Row]:
         """Every fact that the fault rests on, whether or not the story has room for it."""
-        return [] if finding.because is None else self._story(finding, is_second).table()
+        if finding.because is None or finding.turns is not None:
+            return []
+        return self._story(finding, is_second).table()
+
+    def turns(self, finding: Finding) -> list[ToldTurn]:
+        """The shortest conversation that breaks an `always` guarantee. Other findings have none."""
+        return BrokenPromise(self, self.evaluator, finding).told() if finding.turns else []
 
     def _why_redundant(self, check_id: str) -> str:
         check = self.rulebook.check_by_id[check_id]
@@ -278,7 +288,7 @@ class FindingWords(Words):
             own.append(self.safe_regions[finding.safe_region].when)
         if kind in (Kind.GUARANTEE, Kind.GUARANTEE_WHEN_UNSURE):
             guarantee = self.guarantees[finding.about[0]]
-            own += [guarantee.when, guarantee.within]
+            own += [guarantee.when, guarantee.within, guarantee.always]
         elif kind is not Kind.BOUNDARY_GAP:
             named += finding.about
         of_checks = [checks[key].condition for key in named if key]

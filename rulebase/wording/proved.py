@@ -13,6 +13,11 @@ Held = Mapping[Kind, Sequence[About]]
 _MOST_NAMED = 3
 # Earlier releases stored lines such as "1 of 2 checks…" among what was proved.
 _IN_PART = re.compile(r"[\d,]+ of [\d,]+ ")
+_EVERY_LENGTH = (
+    "This holds for conversations of every length. It leaves out those in which a fact is unknown, "
+    "a turn is suspect, a remembered fact is supplied with the case, or a clinician releases a "
+    "reply that was held back."
+)
 
 
 class _Theorem(NamedTuple):
@@ -167,7 +172,9 @@ class Proved:
 
     def _guarantee(self, about: About) -> str:
         guarantee = next(each for each in self._words.rulebook.guarantees if (each.id,) == about)
-        if about in self._held.get(Kind.GUARANTEE_WHEN_UNSURE, ()):
+        if guarantee.always is not None:
+            extent = _EVERY_LENGTH
+        elif about in self._held.get(Kind.GUARANTEE_WHEN_UNSURE, ()):
             extent = "This holds even when some facts are unknown."
         elif self._when_unsure.get(about) is Status.FAILS:
             extent = "This holds when every fact is known, but can fail when some are not."

@@ -1,0 +1,36 @@
+"""The shortest run that reaches a goal, or a proof that none does."""
+
+from contextlib import suppress
+from typing import Protocol
+
+from rulebase.proof.conversations.backwards import Backwards
+from rulebase.proof.conversations.fixed_point import FixedPoint
+from rulebase.proof.conversations.goals import Goal, Run
+from rulebase.proof.conversations.unrolling import Unrolling
+from rulebase.proof.solver import Deadline, UndecidedError
+
+_FIRST_SPELL_SECONDS = 0.25
+_GROWTH = 4
+
+
+class Way(Protocol):
+    def settle(self, deadline: Deadline) -> Run | None:
+        """As `shortest_run`. It may be called again, with more time."""
+
+
+def shortest_run(goal: Goal, deadline: Deadline) -> Run | None:
+    """None means that no run of any length reaches it. Raises UndecidedError if time runs out.
+
+    Each way is quick on some rules and hopeless on others, so they take turns, for longer spells.
+    """
+    ways: list[Way] = [Backwards(goal), FixedPoint(goal), Unrolling(goal)]
+    spell = _FIRST_SPELL_SECONDS
+    while True:
+        is_last_round = spell >= deadline.seconds_left()
+        for way in ways:
+            seconds = min(spell, deadline.seconds_left())
+            with suppress(UndecidedError):
+                return way.settle(Deadline(seconds))
+        if is_last_round:
+            raise UndecidedError
+        spell *= _GROWTH
