@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from rulebase.changes import Aspect, ItemChange, item_changes
-from rulebase.edits import users_of
+from rulebase.edits import VOCABULARY, users_of
 from rulebase.rulebook import Guarantee, Rulebook
 
 Need = Callable[[ItemChange], bool]
@@ -39,7 +39,23 @@ def if_it_did_more_than_decide(change: ItemChange) -> bool:
 
 def if_anything_rests_on_it(change: ItemChange) -> bool:
     """The prover takes facts as given, so it cannot see that one is now true of other exchanges."""
-    return change.key in change.old.deciding_facts or if_a_guarantee_rests_on_it(change)
+    return change.key in change.old.deciding_facts or if_a_guarantee_or_memory_rests_on_it(change)
+
+
+def if_memory_rests_on_it(change: ItemChange) -> bool:
+    """The prover compares single turns, so it cannot see that later turns remember otherwise.
+
+    A remembered fact counts as resting on itself.
+    """
+    return change.key in change.old.names_behind(*change.old.remembered)
+
+
+def if_a_guarantee_or_memory_rests_on_it(change: ItemChange) -> bool:
+    return if_a_guarantee_rests_on_it(change) or if_memory_rests_on_it(change)
+
+
+def if_it_is_remembered_or_anything_rests_on_it(change: ItemChange) -> bool:
+    return change.after.memory is not None or if_anything_rests_on_it(change)
 
 
 def if_anything_rests_on_its_facts(change: ItemChange) -> bool:
@@ -64,6 +80,10 @@ def if_its_spellings_change(change: ItemChange) -> bool:
     A former spelling decides what a supplied cell means, which it cannot see.
     """
     return change.before.formerly != change.after.formerly and if_anything_rests_on_it(change)
+
+
+def if_its_spellings_change_or_memory_rests_on_it(change: ItemChange) -> bool:
+    return if_its_spellings_change(change) or if_memory_rests_on_it(change)
 
 
 def if_a_guarantee_rests_on_it(change: ItemChange) -> bool:
@@ -138,11 +158,11 @@ NEEDS: Mapping[tuple[str, Aspect], Need] = {
     ("facts", Aspect.NAME_AND_COLUMN): if_anything_rests_on_it,
     ("facts", Aspect.CHOICE_NAMES): if_a_model_reads_it,
     ("facts", Aspect.ADDED): left_to_the_proof,
-    ("facts", Aspect.REMOVED): left_to_the_proof,
+    ("facts", Aspect.REMOVED): if_memory_rests_on_it,
     ("facts", Aspect.MEANING): if_anything_rests_on_it,
-    ("facts", Aspect.VALUES): if_its_spellings_change,
-    ("facts", Aspect.SOURCE): if_anything_rests_on_it,
-    ("facts", Aspect.ASSUMPTION): left_to_the_proof,
+    ("facts", Aspect.VALUES): if_its_spellings_change_or_memory_rests_on_it,
+    ("facts", Aspect.SOURCE): if_it_is_remembered_or_anything_rests_on_it,
+    ("facts", Aspect.ASSUMPTION): if_memory_rests_on_it,
     ("facts", Aspect.QUESTION): harmless,
     ("lists", Aspect.ADDED): left_to_its_facts,
     ("lists", Aspect.REMOVED): left_to_its_facts,
@@ -150,13 +170,13 @@ NEEDS: Mapping[tuple[str, Aspect], Need] = {
     ("lists", Aspect.WORDING): harmless,
     ("terms", Aspect.NAME): harmless,
     ("terms", Aspect.ADDED): left_to_the_proof,
-    ("terms", Aspect.REMOVED): if_a_guarantee_rests_on_it,
-    ("terms", Aspect.RULE): if_a_guarantee_rests_on_it,
+    ("terms", Aspect.REMOVED): if_a_guarantee_or_memory_rests_on_it,
+    ("terms", Aspect.RULE): if_a_guarantee_or_memory_rests_on_it,
     ("terms", Aspect.WORDING): harmless,
     ("calculations", Aspect.NAME): harmless,
     ("calculations", Aspect.ADDED): left_to_the_proof,
-    ("calculations", Aspect.REMOVED): if_a_guarantee_rests_on_it,
-    ("calculations", Aspect.RULE): if_a_guarantee_rests_on_it,
+    ("calculations", Aspect.REMOVED): if_a_guarantee_or_memory_rests_on_it,
+    ("calculations", Aspect.RULE): if_a_guarantee_or_memory_rests_on_it,
     ("calculations", Aspect.UNIT): harmless,
     ("calculations", Aspect.WORDING): harmless,
     ("guarantees", Aspect.ADDED): harmless,
@@ -202,8 +222,24 @@ def changes_to_accept(old: Rulebook, new: Rulebook) -> list[ItemChange]:
     return [change for change in item_changes(old, new) if needs_acceptance(change)]
 
 
+def memory_changed_by(change: ItemChange) -> list[str]:
+    """For a change that needs accepting: the facts that may now be remembered otherwise."""
+    old = change.old
+    if change.section == "lists":
+        changed = {name for _, name in users_of(old, "lists", change.key)}
+    elif change.section in VOCABULARY:
+        changed = {change.key}
+    else:
+        return []
+    resting = [name for name in old.remembered if changed.intersection(old.names_behind(name))]
+    is_now_remembered = change.aspect is Aspect.SOURCE and change.after.memory is not None
+    return list(dict.fromkeys([change.key, *resting])) if is_now_remembered else resting
+
+
 def names_in_guarantee(rulebook: Rulebook, guarantee: Guarantee) -> list[str]:
-    """The facts, terms and calculations on which it rests."""
+    """The facts, terms and calculations on which it rests, short of what updates name."""
+    if guarantee.always is not None:
+        return rulebook.names_under(guarantee.always)
     if guarantee.when is not None:
         return rulebook.names_under(guarantee.when)
     within = [] if guarantee.within is None else rulebook.names_under(guarantee.within)

@@ -94,7 +94,15 @@ KEYS: Mapping[str, Mapping[Aspect, tuple[str, ...]]] = {
         Aspect.WORDING: ("means",),
     },
     "guarantees": {
-        Aspect.RULE: ("when", "at_least", "at_most", "never_laxer_with", "direction", "within"),
+        Aspect.RULE: (
+            "when",
+            "at_least",
+            "at_most",
+            "never_laxer_with",
+            "direction",
+            "within",
+            "always",
+        ),
         Aspect.WORDING: ("text",),
     },
     "safe": _OF_A_REGION,

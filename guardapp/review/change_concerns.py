@@ -10,9 +10,10 @@ from guardapp.authoring.models import State
 from guardapp.review.format_1_words import Format1Words
 from guardapp.review.hazard_concerns import concerns_of_hazards
 from guardapp.review.models import Review
-from rulebase.acceptance import changes_to_accept, names_in_guarantee
-from rulebase.changes import ItemChange
+from rulebase.acceptance import changes_to_accept, memory_changed_by, names_in_guarantee
+from rulebase.changes import Aspect, ItemChange
 from rulebase.english import listed, quoted
+from rulebase.findings import Change
 from rulebase.formats.hashing import digest
 from rulebase.formats.rulebooks import to_data
 from rulebase.renaming import renaming_between
@@ -20,10 +21,12 @@ from rulebase.replay.rates import Moves
 from rulebase.rulebook import Guarantee
 from rulebase.rulebook import Rulebook as Rules
 from rulebase.wording.changes import difference_of
+from rulebase.wording.later_turns import holding_sentence
 from rulebase.wording.rules import Words
 
 Keyed = tuple[str, str]  # a key, and what the concern says
 _GUARANTEE_SECTIONS = ("guarantees", "terms", "calculations")
+_OF_REMEMBERING = (Aspect.SOURCE, Aspect.VALUES, Aspect.REMOVED)
 _RULING_OUT_SECTIONS = ("impossible", "exclusions")
 _NOT_DECIDING = (
     "fallback",
@@ -62,7 +65,7 @@ def concerns_of_the_change(review: Review) -> Iterator[Keyed]:
         return
     changes = changes_to_accept(old, new)
     renamed = renaming_between(old, new).rulebook
-    to_guarantees = [each for each in changes if each.section in _GUARANTEE_SECTIONS]
+    to_guarantees = [each for each in changes if _can_weaken_a_guarantee(each)]
     yield from _of_guarantees(renamed, new, to_guarantees)
     ruled_out = [_ruled_out(each) for each in changes if each.section in _RULING_OUT_SECTIONS]
     if ruled_out:
@@ -71,8 +74,15 @@ def concerns_of_the_change(review: Review) -> Iterator[Keyed]:
         yield digest("ruled-out/1", ruled_out), says
     now = Words(new)
     for change in changes:
-        if change.section not in _GUARANTEE_SECTIONS + _RULING_OUT_SECTIONS:
+        is_told_above = change.section in _GUARANTEE_SECTIONS + _RULING_OUT_SECTIONS
+        if not is_told_above or memory_changed_by(change):
             yield _key_of(change, new), str(difference_of(change, now))
+
+
+def _can_weaken_a_guarantee(change: ItemChange) -> bool:
+    if change.section == "facts":
+        return change.key in change.old.remembered and change.aspect in _OF_REMEMBERING
+    return change.section in _GUARANTEE_SECTIONS
 
 
 def _of_outcomes(review: Review) -> Iterator[Keyed]:
@@ -90,6 +100,8 @@ def _of_outcomes(review: Review) -> Iterator[Keyed]:
         # A changed reader can release archived cases even though, fact for fact, nothing is looser.
         yield digest("looser/1", both), "Some archived cases get a milder outcome."
     exact = proof.exact
+    if says := holding_sentence(old, new, Change(proof.summary["verdict"], exact["change"])):
+        yield digest("later-turns/1", both), says
     if "clinician_no_longer_called" in exact["change"]:
         yield (
             digest("uncalled/1", both),
@@ -133,14 +145,16 @@ def _deciding(rules: Rules) -> object:
 
 
 def _of_guarantees(old: Rules, new: Rules, changes: list[ItemChange]) -> Iterator[Keyed]:
-    """A guarantee is weakened just as well by rewriting a term or a calculation in it."""
+    """A guarantee is weakened just as well by rewriting a term or a calculation in it, or how
+    one of its facts is remembered.
+    """
     changed = {(change.section, change.key) for change in changes}
     words = Words(old)
     now = {guarantee.id: guarantee for guarantee in new.guarantees}
     for guarantee in old.guarantees:
         parts = {("guarantees", guarantee.id)}
-        for name in names_in_guarantee(old, guarantee):
-            parts |= {("terms", name), ("calculations", name)}
+        for name in old.names_behind(*names_in_guarantee(old, guarantee)):
+            parts |= {("facts", name), ("terms", name), ("calculations", name)}
         if parts & changed:
             promise = _promise(new, now[guarantee.id]) if guarantee.id in now else None
             fate = "changed, and may be weaker" if promise else "deleted"
@@ -150,8 +164,11 @@ def _of_guarantees(old: Rules, new: Rules, changes: list[ItemChange]) -> Iterato
 
 def _promise(rules: Rules, guarantee: Guarantee) -> object:
     defined: dict[str, object] = {}
-    for name in names_in_guarantee(rules, guarantee):
-        if name in rules.terms:
+    for name in rules.names_behind(*names_in_guarantee(rules, guarantee)):
+        if name in rules.remembered:
+            fact = rules.facts[name]
+            defined[name] = (fact.memory, fact.min, fact.max, fact.decimals)
+        elif name in rules.terms:
             defined[name] = rules.terms[name].when
         elif name in rules.calculations:
             defined[name] = (rules.calculations[name].formula, rules.calculations[name].items)

@@ -21,6 +21,7 @@ from guardapp.review.models import Acceptance, Review
 from guardapp.review.rollbacks import Rollback, rollbacks_of
 from guardapp.review.signatures import has_enough_signatures
 from guardapp.trials.gate import shortfall
+from rulebase.conditions import names_in
 from rulebase.english import counted, listed, quoted
 from rulebase.findings import Kind, Status
 from rulebase.formats.hashing import digest
@@ -163,13 +164,14 @@ def report_cards(rulebook: Rulebook, rules: Rules) -> list[ReportCard]:
 def doubts_about_critical_checks(rules: Rules, cards: list[ReportCard]) -> list[tuple[str, str]]:
     """Each doubtful fact on which a critical check rests, with a sentence."""
     words = Words(rules)
+    behind = {
+        check.id: rules.names_behind(*names_in(check.condition))
+        for check in rules.checks
+        if check.critical
+    }
     found = []
     for card in cards:
-        critical = [
-            words.check_name(check.id)
-            for check in rules.checks_resting_on[card.name]
-            if check.critical
-        ]
+        critical = [words.check_name(key) for key, names in behind.items() if card.name in names]
         if critical and card.doubt:
             if len(critical) == 1:
                 rests = f"check {listed(critical)} rests"

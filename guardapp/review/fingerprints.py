@@ -10,6 +10,7 @@ from rulebase.edits import as_authored, parts_of
 from rulebase.findings import Finding, Kind
 from rulebase.formats.hashing import digest
 from rulebase.formats.rulebooks import to_data
+from rulebase.later_turns import following_outcomes
 from rulebase.rulebook import Check
 from rulebase.rulebook import Rulebook as Rules
 
@@ -42,10 +43,18 @@ class Fingerprints:
         elif finding.kind is Kind.GUARANTEE_WHEN_UNSURE:
             guarantee = self._parts["guarantees", finding.about[0]]
             parts.append(self._of_checks_on(names_in_guarantee(self._rules, guarantee)))
+        elif finding.kind is Kind.GUARANTEE and self._follows_outcomes(finding.about[0]):
+            parts.append(self._of_checks_on(self._rules.facts))
         elif finding.kind is Kind.OVER_STRICT:
             others = (each.id for each in self._rules.safe if each.id != finding.safe_region)
             parts += sorted(self._of_item("safe", key) for key in others)
         return "+".join(parts)
+
+    def _follows_outcomes(self, key: str) -> bool:
+        """Whether it is an `always` guarantee that any check can keep or break."""
+        guarantee = self._parts["guarantees", key]
+        names = names_in_guarantee(self._rules, guarantee)
+        return guarantee.always is not None and bool(following_outcomes(self._rules, names))
 
     def _item(self, section: str, key: str) -> str:
         """The item with its facts and terms; for a check, its overriders too."""
@@ -82,7 +91,7 @@ class Fingerprints:
     def _names_under(self, conditions: Iterable[Condition]) -> object:
         rules = self._rules
         named: dict[str, object] = {}
-        for name in rules.names_under(*conditions):
+        for name in rules.names_behind(*rules.names_under(*conditions)):
             if name in rules.facts:
                 named[name] = rules.facts[name].standing_alone()
             else:
@@ -98,5 +107,5 @@ def _without(data: Any, key: str) -> Any:
 def _conditions_of(item: object) -> list[Condition]:
     if isinstance(item, Check):
         return [item.condition, *(reading.when for reading in item.readings)]
-    when = getattr(item, "when", None) or getattr(item, "within", None)
-    return [] if when is None else [when]
+    conditions = (getattr(item, key, None) for key in ("when", "within", "always"))
+    return [each for each in conditions if each is not None]

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from rulebase.acceptance import needs_acceptance
+from rulebase.acceptance import memory_changed_by, needs_acceptance
 from rulebase.changes import Aspect, ItemChange, item_changes
 from rulebase.edits import NAMED_SECTIONS
 from rulebase.english import listed, quoted, sentence, some_of
+from rulebase.facts import Fact
 from rulebase.findings import Change
 from rulebase.outcomes import Outcome
 from rulebase.rulebook import Check, Example, Rulebook
@@ -173,6 +174,9 @@ def difference_of(change: ItemChange, now: Words) -> Difference:
             return replace(added, group=check.group, can_release=can_release)
         return replace(added, words_added=getattr(change.after, "words", ()))
     says = f"Changed the {_ASPECTS[aspect]} of {name}."
+    label = _ASPECTS[aspect]
+    if aspect is Aspect.SOURCE and (of_memory := _of_memory(name, change.before, change.after)):
+        says, label = of_memory, "way of being remembered"
     if aspect is Aspect.CASE:
         before, after = _of_cases(change.before, change.after)
     elif aspect is Aspect.LAST_FACTS:
@@ -181,14 +185,39 @@ def difference_of(change: ItemChange, now: Words) -> Difference:
     else:
         before = aspect_in_words(was, section, change.before, aspect)
         after = aspect_in_words(now, section, change.after, aspect)
-    changed = Difference("changed", section, key, says, before, after, attention, _ASPECTS[aspect])
+    changed = Difference("changed", section, key, says, before, after, attention, label)
     if aspect in (Aspect.WORDS, Aspect.SOURCE) and change.before.words and change.after.words:
         changed = _with_words_changed(changed, change.before.words, change.after.words)
     if section == "calculations" and aspect is Aspect.RULE:
         changed = _with_items_changed(changed, was, now)
     if aspect is Aspect.WORDS:
         changed = replace(changed, after=f"{changed.after} {facts_using(now, key)}")
+    if needs_acceptance(change) and (bearing := _bearing_on_memory(change, was)):
+        changed = replace(changed, after=f"{changed.after} {bearing}")
     return changed
+
+
+def _of_memory(name: str, before: Fact, after: Fact) -> str:
+    """It is empty unless the change of source is one to how the fact is remembered."""
+    if before.memory == after.memory:
+        return ""
+    if before.memory is None:
+        return sentence(f"{name} is now remembered from turn to turn")
+    if after.memory is None:
+        return sentence(f"{name} is no longer remembered from turn to turn")
+    return f"Changed how {name} is remembered."
+
+
+def _bearing_on_memory(change: ItemChange, was: Words) -> str:
+    """A term that only an update uses would otherwise seem to matter to nothing."""
+    others = [
+        quoted(sentence(was.name(name)))
+        for name in memory_changed_by(change)
+        if (change.section, change.key) != ("facts", name)
+    ]
+    if not others:
+        return ""
+    return f"This bears on what is remembered for {some_of(others, _FACTS_IN_A_SENTENCE)}."
 
 
 def _of_cases(before: Example, after: Example) -> tuple[str, str]:

@@ -11,7 +11,7 @@ from guardapp.exact_json import read_json
 from guardapp.pages.archive.listing import like_query
 from guardapp.review.models import FindingGroup, Proof, Review
 from guardapp.review.stored_findings import Marked, stored_finding, unpack
-from rulebase.acceptance import changes_to_accept
+from rulebase.acceptance import changes_to_accept, memory_changed_by
 from rulebase.conditions import all_of
 from rulebase.english import counted, listed, sentence, word_count
 from rulebase.facts import Value
@@ -21,6 +21,7 @@ from rulebase.wording.causes import Causes, faults_in_short
 from rulebase.wording.changes import verdict_sentence
 from rulebase.wording.decisions import change_story
 from rulebase.wording.findings import CLEAN, LEFT_OUT
+from rulebase.wording.later_turns import later_turns_sentence
 from rulebase.wording.proved import is_in_part
 from rulebase.wording.stories import MOST_WORDS, Story
 
@@ -95,16 +96,26 @@ class ProofView:
         replay may show otherwise.
         """
         verdict = self.proof.summary["verdict"]
-        says = verdict_sentence(Change(verdict))
+        change = Change(verdict, self._exact["change"])
+        says = verdict_sentence(change)
+        later = later_turns_sentence(self.proof.against.rules, self.rules, change)
+        says = f"{says} {later}".strip()
         if verdict not in ("same", "stricter"):
             return says
         changes = changes_to_accept(self.proof.against.rules, self.rules)
-        reread = {each.key: None for each in changes if each.section == "facts"}
-        report = self.review.replay.report if self.review else None
-        milder = Moves(report["moves"]).milder if report else 0
+        reread = {
+            each.key: None
+            for each in changes
+            if each.section == "facts"
+            and each.key in self.rules.facts
+            and each.key not in memory_changed_by(each)
+        }
+        milder = self._milder_in_the_replay
         if reread:
             names = listed(f"“{sentence(self.causes.name(name))[:-1]}”" for name in reread)
             unseen = f"The facts are not the same, though: this changes what counts as {names}."
+        elif later:
+            return f"{says} {milder}".strip()
         elif milder:
             unseen = (
                 "That leaves out suspect cases, whose facts are faulty or cannot occur together."
@@ -112,11 +123,15 @@ class ProofView:
         else:
             return says
         if milder:
-            return (
-                f"{says} {unseen} In the replay, "
-                f"{counted(milder, 'case gets', 'cases get')} a milder outcome."
-            )
+            return f"{says} {unseen} {milder}"
         return f"{says} {unseen} So real replies may still get a milder outcome."
+
+    @property
+    def _milder_in_the_replay(self) -> str:
+        report = self.review.replay.report if self.review else None
+        if report and (milder := Moves(report["moves"]).milder):
+            return f"In the replay, {counted(milder, 'case gets', 'cases get')} a milder outcome."
+        return ""
 
     @cached_property
     def changes(self) -> dict[str, str]:
