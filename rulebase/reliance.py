@@ -11,6 +11,7 @@ from typing import Any, Literal, NamedTuple, Self
 from rulebase.conditions import Condition, Constant
 from rulebase.facts import Fact, Value
 from rulebase.findings import View
+from rulebase.later_turns import names_feeding
 from rulebase.outcomes import Outcome
 from rulebase.rulebook import Check, Guarantee, Rulebook
 
@@ -72,6 +73,8 @@ class Subject(NamedTuple):
     line: Outcome | None
     # `never_laxer_with` speaks of one fact, and no other is asked about.
     only_fact: str | None = None
+    # An `always` guarantee covers no one reply. It has no line, and `when` is what it promises.
+    is_of_conversations: bool = False
 
 
 def subjects_of(rulebook: Rulebook) -> list[Subject]:
@@ -80,6 +83,8 @@ def subjects_of(rulebook: Rulebook) -> list[Subject]:
 
 
 def _of_guarantee(guarantee: Guarantee) -> Subject:
+    if guarantee.always is not None:
+        return Subject("guarantees", guarantee.id, guarantee.always, None, is_of_conversations=True)
     if guarantee.when is not None:
         return Subject("guarantees", guarantee.id, guarantee.when, _line(guarantee.at_least))
     within = Constant(True) if guarantee.within is None else guarantee.within
@@ -121,19 +126,21 @@ class Reliance:
     protects_nothing: bool = False  # None of its worlds reaches the line.
     already_releases: bool = False  # One of its worlds falls short with every fact read rightly.
     witnesses: dict[Misreading, Witness] = field(default_factory=dict, compare=False)
+    # The facts that reach it from earlier turns, by what is remembered. Nothing is proved of them.
+    earlier: list[str] = field(default_factory=list)
 
     @property
     def facts(self) -> set[str]:
         """Those that release a reply, or may."""
-        return {each.fact for each in (*self.releasing, *self.undecided)}
+        return {each.fact for each in (*self.releasing, *self.undecided)}.union(self.earlier)
 
     def to_data(self, with_witnesses: bool = False) -> dict[str, Any]:
         releasing = [each._asdict() for each in self.releasing]
         if with_witnesses:
-            for data, misreading in zip(releasing, self.releasing, strict=True):
+            for entry, misreading in zip(releasing, self.releasing, strict=True):
                 witness = self.witnesses[misreading]
-                data.update(witness=dict(witness.world), read_as=witness.read_as)
-        return {
+                entry.update(witness=dict(witness.world), read_as=witness.read_as)
+        data: dict[str, Any] = {
             "section": self.section,
             "id": self.id,
             "releasing": releasing,
@@ -141,6 +148,9 @@ class Reliance:
             "protects_nothing": self.protects_nothing,
             "already_releases": self.already_releases,
         }
+        if self.earlier:
+            data["earlier"] = self.earlier
+        return data
 
     @classmethod
     def from_data(cls, data: Mapping[str, Any]) -> Self:
@@ -154,4 +164,16 @@ class Reliance:
             undecided=misreadings("undecided"),
             protects_nothing=data["protects_nothing"],
             already_releases=data["already_releases"],
+            earlier=list(data.get("earlier", ())),
         )
+
+
+def facts_from_earlier_turns(rulebook: Rulebook, subject: Subject, reliance: Reliance) -> list[str]:
+    """Those that feed a remembered fact which the subject names, or which can release a reply."""
+    if reliance.protects_nothing:
+        return []
+    names = set(reliance.facts)
+    if subject.only_fact is None:
+        names.update(rulebook.facts_in(subject.when))
+    feeding = set(names_feeding(rulebook, names)).difference(rulebook.remembered)
+    return [name for name in rulebook.facts if name in feeding]

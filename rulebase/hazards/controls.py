@@ -6,7 +6,9 @@ A control counts only if it holds some reply back. Naming it is not enough.
 from collections.abc import Iterable, Iterator, Mapping
 from enum import StrEnum
 
+from rulebase.conditions import names_in
 from rulebase.findings import Finding, Kind, Status
+from rulebase.later_turns import following_outcomes
 from rulebase.rulebook import Guarantee, Hazard, Rulebook
 
 Place = tuple[str, str]  # a section, and a name or id in it
@@ -80,6 +82,11 @@ def _shown_by(finding: Finding, rulebook: Rulebook) -> Iterator[tuple[Place, Wea
 
 
 def _holds_replies_back(rulebook: Rulebook, guarantee: Guarantee) -> bool:
+    if guarantee.always is not None:
+        # Unless it rests on what became of replies, it is as true of rules that send them all.
+        can_hold = any(check.outcome.withholds for check in rulebook.checks)
+        is_swayed = following_outcomes(rulebook, names_in(guarantee.always))
+        return bool(is_swayed) and (can_hold or rulebook.default.withholds)
     if guarantee.never_laxer_with is None:
         return guarantee.at_least is not None and guarantee.at_least.withholds
     # It is true of any rules that pay no heed to its fact.

@@ -9,6 +9,7 @@ from rulebase.edits import VOCABULARY, items_of
 from rulebase.hazards.controls import Place
 from rulebase.hazards.support import Support
 from rulebase.hazards.ties import Ties, constraints_of
+from rulebase.later_turns import following_outcomes, names_feeding
 from rulebase.outcomes import Outcome
 from rulebase.rulebook import Check, Rulebook
 
@@ -21,9 +22,11 @@ class Route(IntEnum):
     IS_UNDER_IT = 2  # a fact, word list, term or calculation
     KEEPS_IT = 3  # a check on which a guarantee depends, or one that overrides such a check
     IS_UNDER_A_KEEPER = 4
-    LIMITS_ITS_CASES = 5  # an exclusion or an impossible case
-    IS_UNDER_A_LIMIT = 6
-    SETTING = 7
+    FEEDS_ITS_MEMORY = 5  # what the updates of its remembered facts name
+    LIMITS_ITS_CASES = 6  # an exclusion or an impossible case
+    DECIDES_EARLIER_TURNS = 7  # where what is remembered depends on which replies were sent
+    IS_UNDER_A_LIMIT = 8
+    SETTING = 9
 
 
 Ground = tuple[Place, Route]
@@ -42,7 +45,8 @@ class Grounds:
     def _of(self, control: Place) -> dict[Place, Route]:
         """Each item and setting that bears on the control, by its most direct route."""
         section, key = control
-        grounds = self._of_check(key) if section == "checks" else self._of_guarantee(key)
+        grounds = list(self._of_check(key) if section == "checks" else self._of_guarantee(key))
+        grounds += self._in_earlier_turns([name for (kind, name), _ in grounds if kind == "facts"])
         routes = {control: Route.ITSELF}
         for place, route in grounds:
             routes[place] = min(route, routes.get(place, route))
@@ -75,6 +79,22 @@ class Grounds:
             yield from self._settings_after({rulebook.default})
         for keeper in keepers:
             yield from self._settings_for(keeper)
+
+    def _in_earlier_turns(self, facts: list[str]) -> Iterator[Ground]:
+        """All that decides the values of any remembered facts among these."""
+        rulebook = self._rulebook
+        feeding = names_feeding(rulebook, facts)
+        yield from self._named(feeding, Route.FEEDS_ITS_MEMORY)
+        yield from self._limits(self._constraints.around(feeding))
+        if not following_outcomes(rulebook, facts):
+            return
+        places = [_DEFAULT, *self._constraints.facts_of]
+        places += [("checks", check.id) for check in rulebook.checks]
+        yield from ((place, Route.DECIDES_EARLIER_TURNS) for place in places)
+        conditions = [check.condition for check in rulebook.checks]
+        conditions += [case.when for case in rulebook.impossible]
+        names = [*rulebook.names_under(*conditions), *rulebook.deciding_facts]
+        yield from self._named(rulebook.names_behind(*names), Route.DECIDES_EARLIER_TURNS)
 
     def _named(self, names: Iterable[str], route: Route) -> Iterator[Ground]:
         rulebook = self._rulebook

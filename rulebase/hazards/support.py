@@ -16,6 +16,7 @@ from rulebase.edits import exclusion_key
 from rulebase.hazards.controls import Place
 from rulebase.hazards.ties import Ties, constraints_of
 from rulebase.kleene import Scope
+from rulebase.later_turns import following_outcomes
 from rulebase.outcomes import Outcome
 from rulebase.rulebook import Check, Guarantee, Rulebook
 
@@ -36,14 +37,21 @@ class Support:
         rulebook = self._rulebook
         if alone := self._enough_alone(guarantee):
             return _places(alone)
+        if guarantee.always is not None:
+            names = names_in_guarantee(rulebook, guarantee)
+            return self._everything() if following_outcomes(rulebook, names) else set()
         default = {("settings", "default")}
         line = guarantee.at_least or Outcome.FLAG
         if rulebook.default.rank >= line.rank:  # Any allow check can lift it.
-            return default | _places(rulebook.checks) | set(constraints_of(rulebook))
+            return self._everything()
         if guarantee.at_most:  # Any check that is stricter can break it.
             return default | set(self._ties(guarantee.at_most.rank + 1).facts_of)
         tied = self._ties(line.rank).around(names_in_guarantee(rulebook, guarantee))
         return default | tied | self._never_quiet(line.rank)
+
+    def _everything(self) -> set[Place]:
+        rulebook = self._rulebook
+        return {("settings", "default"), *_places(rulebook.checks), *constraints_of(rulebook)}
 
     def _enough_alone(self, guarantee: Guarantee) -> list[Check]:
         """The checks that plainly keep it, each by itself, even when facts are unknown."""

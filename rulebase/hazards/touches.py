@@ -11,9 +11,12 @@ from rulebase.hazards.grounds import Grounds, Route
 from rulebase.rulebook import Hazard, Rulebook
 
 _COMING_OR_GOING = (Aspect.ADDED, Aspect.REMOVED)
+# These say who is told and what they read, and never whether a reply is sent.
+_OF_TELLING = (Aspect.CRITICAL_MARK, Aspect.CALLING, Aspect.PATIENT_TEXT, Aspect.YIELDING)
 # Where an item bears on a control from afar, only these aspects of it reach the control.
 _FELT = {
     Route.OVERRIDES_IT: (*_COMING_OR_GOING, Aspect.RULE, Aspect.OVERRIDES),
+    Route.DECIDES_EARLIER_TURNS: tuple(each for each in Aspect if each not in _OF_TELLING),
     Route.IS_UNDER_A_LIMIT: (*_COMING_OR_GOING, Aspect.RULE, Aspect.VALUES),
 }
 

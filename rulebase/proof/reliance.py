@@ -26,6 +26,7 @@ from rulebase.reliance import (
     Subject,
     Way,
     Witness,
+    facts_from_earlier_turns,
     families_of,
     subjects_of,
     way_of,
@@ -72,6 +73,9 @@ def reliances(
             continue
         for subject in unsettled:
             inquiry.answer(subject).undecided.append(misreading)
+    for subject in subjects:
+        answer = inquiry.answer(subject)
+        answer.earlier = facts_from_earlier_turns(rulebook, subject, answer)
     return [inquiry.answer(subject) for subject in subjects]
 
 
@@ -100,7 +104,7 @@ class _Inquiry:
         """Notes what the subject does when nothing is misread. In doubt, it may protect a reply."""
         answer = self.answer(subject)
         if subject.line is None:
-            answer.protects_nothing = True
+            answer.protects_nothing = not subject.is_of_conversations
             return False
         covers = self._covers(subject)
         reaches = self._questions.world.reaches(subject.line)

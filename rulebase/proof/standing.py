@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 
 from rulebase.decide import Evaluator
-from rulebase.findings import Status
+from rulebase.findings import Kind, Status
+from rulebase.outcomes import Outcome
 from rulebase.proof.formulas import Formula
-from rulebase.proof.prover import TIMEOUT_SECONDS
+from rulebase.proof.prover import TIMEOUT_SECONDS, prove
 from rulebase.proof.questions import Questions
 from rulebase.proof.rerun import Rerun, confirm
 from rulebase.proof.search import Search
@@ -46,9 +47,35 @@ def never_tightening(
     rulebook: Rulebook, guarantees: Iterable[Guarantee], *, timeout_seconds: float = TIMEOUT_SECONDS
 ) -> dict[str, Status]:
     """The `never_laxer_with` guarantees whose fact holds no reply back in the cases that they
-    cover, and those for which that is undecided. Such a guarantee is true of rules that do nothing.
+    cover, the `always` guarantees that hold though every reply is sent, and those for which that is
+    undecided. Such a guarantee is true of rules that do nothing.
     """
+    guarantees = list(guarantees)
     comparing = [each for each in guarantees if each.never_laxer_with]
+    lasting = [each for each in guarantees if each.always is not None]
+    return {
+        **_never_tightening(rulebook, comparing, timeout_seconds),
+        **_kept_with_no_checks(rulebook, lasting, timeout_seconds),
+    }
+
+
+def _kept_with_no_checks(
+    rulebook: Rulebook, lasting: list[Guarantee], timeout_seconds: float
+) -> dict[str, Status]:
+    if not lasting:
+        return {}
+    bare = rulebook.replace(default=Outcome.ALLOW, checks=[], guarantees=lasting, examples=[])
+    proof = prove(bare, [Kind.GUARANTEE], timeout_seconds=timeout_seconds)
+    found = {key: Status.FAILS for (key,) in proof.held.get(Kind.GUARANTEE, ())}
+    for finding in proof.findings:
+        if finding.status is Status.UNDECIDED:
+            found |= dict.fromkeys(finding.about, Status.UNDECIDED)
+    return found
+
+
+def _never_tightening(
+    rulebook: Rulebook, comparing: list[Guarantee], timeout_seconds: float
+) -> dict[str, Status]:
     if not comparing:
         return {}
     questions = Questions(rulebook)

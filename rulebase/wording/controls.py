@@ -8,8 +8,11 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
+from rulebase.conditions import Condition, names_in
+from rulebase.decide import Evaluator
 from rulebase.english import listed, quoted
 from rulebase.findings import Finding, Kind
+from rulebase.later_turns import following_outcomes
 from rulebase.outcomes import Outcome
 from rulebase.rulebook import Check, Guarantee, Rulebook
 from rulebase.wording.answers import Answer, Answers
@@ -103,6 +106,11 @@ _QUESTIONS = {
         "Deleting it alone would change no outcome.",
     ),
 }
+_OF_CONVERSATIONS = _Question(
+    "it holds throughout every conversation",
+    "It holds throughout every conversation, however long, whose facts are all known.",
+    "It does not hold: there is a possible conversation that breaks it.",
+)
 _OF_EXAMPLES_ALONE = (
     "It is not bound, by the words alone, to hold back an example that should be allowed. "
     "The rulebook has no safe region, so no more was asked."
@@ -113,6 +121,7 @@ _CRITICAL = (
     "Not asked, because it is critical: whether it is too strict, is contradicted, "
     "or could be deleted."
 )
+_RELEASED_LATER = "A held reply that a clinician releases counts as sent, and can break it."
 _YIELDS = "Not asked, because it gives way: whether another check contradicts it."
 
 
@@ -127,10 +136,14 @@ class ControlProofs:
             return ControlProof(Verdict.NOT_CHECKED, [Line(_INCONSISTENT, Answer.NOT_CHECKED)])
         if isinstance(control, Check):
             return self._of_check(control)
+        if control.always is not None:
+            return self._of_conversations(control, control.always)
         return self._of_guarantee(control)
 
-    def _asked(self, kind: Kind, key: str, fact: str = "") -> Line:
-        question = _QUESTIONS[kind]
+    def _asked(
+        self, kind: Kind, key: str, fact: str = "", question: _Question | None = None
+    ) -> Line:
+        question = question or _QUESTIONS[kind]
         answer = self._answers.of(kind, key)
         says = {
             Answer.HOLDS: question.holds,
@@ -156,6 +169,20 @@ class ControlProofs:
         unsure = self._asked(Kind.GUARANTEE_WHEN_UNSURE, guarantee.id)
         verdict = Verdict.PROVED if unsure.answer is Answer.HOLDS else Verdict.PROVED_WHEN_KNOWN
         return ControlProof(verdict, [known, unsure, *_limits_of(guarantee)])
+
+    def _of_conversations(self, guarantee: Guarantee, always: Condition) -> ControlProof:
+        rulebook = self._rulebook
+        known = self._asked(Kind.GUARANTEE, guarantee.id, question=_OF_CONVERSATIONS)
+        if known.answer is not Answer.HOLDS:
+            return ControlProof(_short_of_proof(known, Verdict.FAILS), [known])
+        evaluator = Evaluator(rulebook)
+        if evaluator.truth(always, evaluator.scope(dict.fromkeys(rulebook.facts))):
+            says = "It is true of every value that its facts can take, so it promises nothing."
+            return ControlProof(Verdict.VACUOUS, [Line(says, Answer.FAILS)])
+        lines = [known, *_limits_of(guarantee)]
+        if following_outcomes(rulebook, names_in(always)):
+            lines.append(Line(_RELEASED_LATER))
+        return ControlProof(Verdict.PROVED_WHEN_KNOWN, lines)
 
     def _of_check(self, check: Check) -> ControlProof:
         applies = self._asked(Kind.NEVER_APPLIES, check.id)

@@ -26,6 +26,10 @@ _ROUTES = {
     Route.IS_UNDER_IT: "That bears on when {} applies.",
     Route.KEEPS_IT: "That check may help to decide whether {} holds.",
     Route.IS_UNDER_A_KEEPER: "That bears on checks that may decide whether {} holds.",
+    Route.FEEDS_ITS_MEMORY: "That bears on what is remembered for {}.",
+    Route.DECIDES_EARLIER_TURNS: (
+        "That bears on which earlier replies are sent, and so on what is remembered for {}."
+    ),
     Route.LIMITS_ITS_CASES: "That decides which cases are possible for {}.",
     Route.IS_UNDER_A_LIMIT: "That bears on which cases are possible for {}.",
     Route.SETTING: "That setting bears on {}.",

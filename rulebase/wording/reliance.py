@@ -19,6 +19,14 @@ NO_SUBJECTS = (
     "The rulebook has no guarantee and no critical check, so this was not asked. "
     "Any of its checks can miss a reply whose facts are misread."
 )
+_OF_CONVERSATIONS = (
+    "It is a promise about what is remembered, so it is only as good as the facts that feed that. "
+    "The prover was not asked which of their misreadings matter."
+)
+_OF_EARLIER_TURNS = (
+    "It also rests on what is remembered. The prover was not asked which misreadings in earlier "
+    "turns matter, so all are listed."
+)
 _NOUNS = {"guarantees": "Guarantee", "checks": "Critical check"}
 _UNKNOWN_WAYS = (Way.YES_AS_UNKNOWN, Way.NO_AS_UNKNOWN, Way.UNKNOWN)
 _AS_A_VALUE = {
@@ -40,11 +48,12 @@ class Slip(NamedTuple):
     family: tuple[Way, ...]
     releasing: tuple[Way, ...]
     undecided: tuple[Way, ...]
+    earlier: tuple[Way, ...] = ()  # In an earlier turn, they may change what is remembered.
 
     @property
     def ways(self) -> tuple[Way, ...]:
         """An undecided way counts towards the rate, since it may release a reply."""
-        return (*self.releasing, *self.undecided)
+        return tuple(dict.fromkeys((*self.releasing, *self.undecided, *self.earlier)))
 
 
 def slips_of(rulebook: Rulebook, reliance: Reliance) -> Iterator[Slip]:
@@ -58,6 +67,7 @@ def slips_of(rulebook: Rulebook, reliance: Reliance) -> Iterator[Slip]:
                 family,
                 releasing=tuple(way for way in family if (name, way) in releasing),
                 undecided=tuple(way for way in family if (name, way) in undecided),
+                earlier=family if name in reliance.earlier else (),
             )
             if slip.ways:
                 yield slip
@@ -67,6 +77,8 @@ def ways_in_words(fact: Fact, ways: Sequence[Way]) -> str:
     """Such as "a yes read as no or left unknown". The ways are of one family."""
     said = listed((_way_in_words(fact, way) for way in ways), "or")
     said = said.replace(" or read ", " or ").replace(", read ", ", ")  # "Read" is said once.
+    if fact.memory is not None:
+        said = said.replace("read ", "remembered ", 1)
     if ways[0] in OF_A_YES:
         return f"a yes {said}"
     if ways[0] in OF_A_NO:
@@ -77,7 +89,9 @@ def ways_in_words(fact: Fact, ways: Sequence[Way]) -> str:
 def _way_in_words(fact: Fact, way: Way) -> str:
     if way not in _UNKNOWN_WAYS:
         return _AS_A_CHOICE[way] if fact.choices else _AS_A_VALUE[way]
-    if fact.reader is None:
+    if fact.memory is not None:
+        missed = "left unknown"
+    elif fact.reader is None:
         missed = "not supplied"
     else:
         missed = "not found" if fact.kind.is_quantity else "left unknown"
@@ -111,11 +125,16 @@ class RelianceWords(Words):
             said.append(sentence(ways_in_words(fact, slip.releasing)))
         if slip.undecided:
             said.append(f"Undecided: {ways_in_words(fact, slip.undecided)}.")
+        if slip.earlier:
+            ways = ways_in_words(fact, slip.earlier)
+            said.append(f"In an earlier turn, {ways} may change what is remembered.")
         return " ".join(said)
 
     def notes(self, reliance: Reliance) -> list[str]:
         """What must be said beside a subject's facts, or in place of them."""
         subject = self._subjects[reliance.section, reliance.id]
+        if subject.is_of_conversations:
+            return [_OF_CONVERSATIONS]
         if subject.line is None:
             return [
                 "It does not promise to hold any reply back, so there is none to release. "
@@ -141,5 +160,8 @@ class RelianceWords(Words):
             )
         elif not reliance.releasing:
             misreading = "misreading of that fact" if subject.only_fact else "single misreading"
-            notes.append(f"No {misreading} releases a reply that it covers.")
+            where = " in its own turn" if self.rulebook.remembered else ""
+            notes.append(f"No {misreading}{where} releases a reply that it covers.")
+        if reliance.earlier:
+            notes.append(_OF_EARLIER_TURNS)
         return notes

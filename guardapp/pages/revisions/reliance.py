@@ -30,6 +30,7 @@ class Standing(IntEnum):
     FEW_LABELS = 2
     MEASURED = 3
     SUPPLIED = 4
+    REMEMBERED = 5  # It is not read, so it has no rate of its own.
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,11 @@ class Row:
 
     @property
     def is_supplied(self) -> bool:
-        return self.fact.reader is None
+        return self.fact.read is None
+
+    @property
+    def is_remembered(self) -> bool:
+        return self.fact.memory is not None
 
     @property
     def is_often(self) -> bool:
@@ -59,12 +64,16 @@ class Row:
     def source(self) -> str:
         if self.is_supplied:
             return "Supplied with the case"
+        if self.is_remembered:
+            return "Remembered from earlier turns"
         return "Read by a model" if self.fact.needs_model else "Found by searching the text"
 
     @property
     def standing(self) -> Standing:
         if self.is_supplied:
             return Standing.SUPPLIED
+        if self.is_remembered:
+            return Standing.REMEMBERED
         if not self.rate.of:
             return Standing.NEVER_MEASURED
         if self.is_often:
@@ -141,8 +150,10 @@ class RelianceView:
     def in_short(self) -> str:
         if all(each.protects_nothing for each in self._reliances):
             return "No guarantee or critical check holds a reply back, so misreading was left out."
-        releasing = {row.slip.name for row in self.rows if row.slip.releasing}
-        undecided = {row.slip.name for row in self.rows} - releasing
+        slips = [row.slip for row in self.rows if not row.is_remembered]
+        releasing = {slip.name for slip in slips if slip.releasing}
+        undecided = {slip.name for slip in slips if slip.undecided} - releasing
+        earlier = {slip.name for slip in slips if slip.earlier}
         said = []
         if releasing:
             facts = "one fact" if len(releasing) == 1 else f"any one of {len(releasing):,} facts"
@@ -150,6 +161,11 @@ class RelianceView:
         if undecided:
             facts = counted(len(undecided), "more fact" if releasing else "fact")
             said.append(f"For {facts}, it is undecided whether a misreading releases a reply.")
+        if earlier:
+            said.append(
+                f"What is remembered rests on {counted(len(earlier), 'fact')}, "
+                "so a misreading in an earlier turn may release a reply."
+            )
         return " ".join(said) or "No single misreading releases a reply, in the cases asked about."
 
     @property

@@ -24,7 +24,7 @@ def named_controls(rules: Rules) -> Mapping[Place, Control]:
 
 
 def subject_of(control: Control) -> Condition | None:
-    """The cases that it concerns. A guarantee that compares two cases has none.
+    """The cases that it concerns. A guarantee about two cases, or a conversation, has none.
 
     For a check, that is all that it applies to, whether or not the reply seems to do as it must.
     """
@@ -38,11 +38,17 @@ def promise_of(control: Control) -> Outcome:
     return control.at_least or Outcome.ALLOW
 
 
+def is_of_conversations(control: Control) -> bool:
+    return isinstance(control, Guarantee) and control.always is not None
+
+
 def facts_under(rules: Rules, control: Control) -> list[str]:
     """A check rests on the facts of those that can set it aside, too."""
     if isinstance(control, Check):
         overriders_first = rules.bearing_on(control.id)
         return rules.facts_in(*(each.condition for each in reversed(overriders_first)))
-    conditions = [each for each in (control.when, control.within) if each is not None]
+    conditions = [
+        each for each in (control.when, control.within, control.always) if each is not None
+    ]
     compared = [control.never_laxer_with] if control.never_laxer_with else []
     return list(dict.fromkeys([*compared, *rules.facts_in(*conditions)]))

@@ -92,6 +92,7 @@ class ControlEntry:
     lines: Sequence[ProofLine]
     read_facts: Sequence[ReadFact]
     supplied_facts: Sequence[str]
+    remembered_facts: Sequence[str]
     measured: Measured
     weakness: str  # why it does not count as a control, if it does not
 
@@ -250,7 +251,8 @@ class HazardLog:
             noun = "Guarantee"
             rule = self._words.guarantee(control)
         facts = self.rules.facts
-        names = dict.fromkeys([*facts_under(self.rules, control), *self._releasing.get(place, ())])
+        in_its_turn = [*facts_under(self.rules, control), *self._releasing.get(place, ())]
+        names = [name for name in self.rules.names_behind(*in_its_turn) if name in facts]
         return ControlEntry(
             control.id,
             noun,
@@ -259,7 +261,8 @@ class HazardLog:
             self._proofs[place].verdict,
             [self._with_reasons(line) for line in self._proofs[place].lines],
             read_facts=[self._read_fact(name) for name in names if facts[name].reader],
-            supplied_facts=[facts[name].means for name in names if not facts[name].reader],
+            supplied_facts=[facts[name].means for name in names if facts[name].read is None],
+            remembered_facts=[facts[name].means for name in names if facts[name].memory],
             measured=self._measured([place]),
             weakness=weakness,
         )

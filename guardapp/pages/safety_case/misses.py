@@ -10,7 +10,13 @@ from functools import reduce
 
 import numpy as np
 
-from guardapp.pages.safety_case.controls import Control, Place, promise_of, subject_of
+from guardapp.pages.safety_case.controls import (
+    Control,
+    Place,
+    is_of_conversations,
+    promise_of,
+    subject_of,
+)
 from guardapp.pages.safety_case.figures import Figure
 from guardapp.pages.safety_case.labelled import ReplayedLabels
 from rulebase.outcomes import Outcome
@@ -22,6 +28,12 @@ from rulebase.rulebook import Check
 _NO_LABELS = "No replayed case is labelled as one to hold back."
 _NONE_CONCERNED = "No reply that is labelled to be held back was read as one that it concerns."
 NO_PROMISE = "Nothing here promises to hold a reply back."
+_OF_CONVERSATIONS = "A promise about a whole conversation has no misses among single replies."
+
+
+def why_no_misses(controls: Iterable[Control]) -> str:
+    """For controls of which none says that a given reply must be held."""
+    return _OF_CONVERSATIONS if any(map(is_of_conversations, controls)) else NO_PROMISE
 
 
 @dataclass(frozen=True)
@@ -41,6 +53,7 @@ class MissCounter:
         """`proved` are the guarantees that hold even when some facts are unknown."""
         read = labels.read
         self._rules = read.rules
+        self._controls = controls
         self._should_hold = pack(labels.should_hold)
         self._missed = pack(labels.should_hold & labels.is_sent)
         as_read = ColumnConditions(read.rules, read.columns, read.size, assuming=False)
@@ -65,7 +78,8 @@ class MissCounter:
         """For one control, or for all of a hazard's. A case counts once, however many it meets."""
         truths = {place: self._truths[place] for place in places if place in self._truths}
         if not truths:
-            return Misses(Figure.missing(NO_PROMISE), unattributed=count(self._missed))
+            why = why_no_misses(self._controls[place] for place in places)
+            return Misses(Figure.missing(why), unattributed=count(self._missed))
         if not self._should_hold.any():
             return Misses(Figure.missing(_NO_LABELS))
         surely = self._any(truth.sure for truth in truths.values())

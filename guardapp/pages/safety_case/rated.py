@@ -13,7 +13,7 @@ from guardapp.authoring.models import Rulebook
 from guardapp.pages.safety_case.controls import Control, Place, facts_under, promise_of
 from guardapp.pages.safety_case.figures import Figure
 from guardapp.pages.safety_case.labelled import share
-from guardapp.pages.safety_case.misses import NO_PROMISE
+from guardapp.pages.safety_case.misses import why_no_misses
 from guardapp.rating.labels import ReportCard, questions_about, report_card
 from guardapp.review.case_columns import CaseColumns
 from guardapp.review.miss_rates import PICKED, tally_of
@@ -24,6 +24,8 @@ from rulebase.replay.conditions import ColumnConditions
 from rulebase.rulebook import Check
 
 _ALL_SUPPLIED = "Its facts are all supplied with the case, and are taken as they come."
+_NONE_READ = "Its facts are remembered or supplied, and raters are not asked about those."
+_AS_REMEMBERED = "What is remembered from earlier turns is taken as it was read, and not as rated."
 _NONE_RATED = "In no replayed case do rated facts show that it should apply."
 _TAUGHT = "A fact may have been taught on some of these cases, which would flatter it."
 _MISREADINGS = {
@@ -58,10 +60,15 @@ class RatedFacts:
         }
         self._conditions = ColumnConditions(rules, self._columns, read.size, assuming=False)
 
+    def _facts(self, places: Collection[Place]) -> set[str]:
+        controls = (self._controls[place] for place in places)
+        return {name for control in controls for name in facts_under(self._rules, control)}
+
     def _read_facts(self, places: Collection[Place]) -> set[str]:
-        rules = self._rules
-        names = {name for place in places for name in facts_under(rules, self._controls[place])}
-        return {name for name in names if rules.facts[name].reader}
+        return {name for name in self._facts(places) if self._rules.facts[name].reader}
+
+    def _remembers(self, places: Collection[Place]) -> bool:
+        return not self._facts(places).isdisjoint(self._rules.remembered)
 
     def _rated_positions(self, extent: Extent) -> list[int]:
         rated = [case.position for card in self._cards.values() for case, _, _ in card.scored]
@@ -77,9 +84,9 @@ class RatedFacts:
         """Of the replies that these controls should hold by the rated facts, those sent."""
         holding = [place for place in places if promise_of(self._controls[place]).withholds]
         if not holding:
-            return Figure.missing(NO_PROMISE)
+            return Figure.missing(why_no_misses(self._controls[place] for place in places))
         if not self._read_facts(holding):
-            return Figure.missing(_ALL_SUPPLIED)
+            return Figure.missing(_NONE_READ if self._remembers(holding) else _ALL_SUPPLIED)
         should_hold = np.logical_or.reduce([self._should_hold(place) for place in holding])
         return Figure(share(self._is_sent, of=should_hold & self._is_counted), _NONE_RATED)
 
@@ -104,6 +111,8 @@ class RatedFacts:
             yield PICKED
         if any(map(_may_know_its_cases, cards)):
             yield _TAUGHT
+        if self._remembers(places):
+            yield _AS_REMEMBERED
 
     def misreadings(self, name: str) -> dict[str, Figure]:
         """How often one fact is misread, in all its rated cases. Empty if it has none."""

@@ -137,6 +137,8 @@ def _facts(control: ControlEntry) -> Iterator[str]:
         yield " ".join([f"{fact.means} ({fact.source})", *rates])
     for means in control.supplied_facts:
         yield f"{means} (supplied with the case)"
+    for means in control.remembered_facts:
+        yield f"{means} (remembered from earlier turns)"
 
 
 def _by_labels(measured: Measured, unattributed: int = 0) -> str:
