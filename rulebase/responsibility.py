@@ -1,11 +1,14 @@
 """Which parts of a rulebook made a counterexample come out wrongly."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple
 
+from rulebase.conditions import Condition
 from rulebase.decide import Decision, Evaluator
+from rulebase.facts import Value
 from rulebase.findings import Finding, Kind
-from rulebase.kleene import Codes
+from rulebase.kleene import Codes, Scope
+from rulebase.memory import Updater
 
 
 class Culprit(NamedTuple):
@@ -13,6 +16,17 @@ class Culprit(NamedTuple):
     key: str  # a check's id, or for "assumed" a fact's name
     codes: Codes  # the case in which it does so
     overridden: str = ""
+
+
+def scope_of(values: Mapping[str, Value | None], evaluator: Evaluator) -> Scope:
+    facts = evaluator.rulebook.facts
+    return evaluator.scope({name: fact.code(values.get(name)) for name, fact in facts.items()})
+
+
+def is_kept_by_holding(always: Condition, turn: Mapping[str, Value], evaluator: Evaluator) -> bool:
+    """For the turn that breaks an `always` guarantee: whether it is the sending that does so."""
+    if_held = Updater(evaluator).after(evaluator.decide(turn), delivered=False)
+    return bool(evaluator.truth(always, scope_of(if_held, evaluator)))
 
 
 def codes_of(finding: Finding, evaluator: Evaluator) -> dict[str, int | None]:
@@ -23,6 +37,8 @@ def codes_of(finding: Finding, evaluator: Evaluator) -> dict[str, int | None]:
 
 def culprits(finding: Finding, evaluator: Evaluator) -> Iterator[Culprit]:
     """For a finding about an outcome. It sets the case beside the one it should have matched."""
+    if finding.turns is not None:  # A conversation has no one case to set beside another.
+        return
     rulebook = evaluator.rulebook
     codes = codes_of(finding, evaluator)
     here = evaluator.decide_codes(codes)

@@ -24,6 +24,7 @@ from rulebase.wording import fixes as wording
 from rulebase.wording.causes import Causes
 from rulebase.wording.changes import differences, verdict_sentence
 from rulebase.wording.fix_headings import what_it_does
+from rulebase.wording.later_turns import later_turns_sentence
 
 
 def run(arguments: Namespace) -> int:
@@ -146,6 +147,7 @@ class _Report:
         removes = wording.removes_sentence(fix.faults_removed)
         return [
             f"{removes} {verdict_sentence(fix.change)}".strip(),
+            later_turns_sentence(self._rulebook, fix.rulebook, fix.change),
             *([wording.LOSES_A_CALL] if wording.loses_a_call(fix.change.witnesses) else []),
             *wording.remedy_explanations(self._rulebook, fix.rulebook),
             *map(str, differences(self._rulebook, fix.rulebook)),

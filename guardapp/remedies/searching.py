@@ -21,7 +21,7 @@ from rulebase.repair.vetting import Refusal
 from rulebase.rulebook import Rulebook as Rules
 from rulebase.wording.findings import FindingWords
 from rulebase.wording.fix_headings import what_it_does
-from rulebase.wording.fixes import UNTOUCHABLE
+from rulebase.wording.fixes import MEMORY_IS_UNTOUCHABLE, UNTOUCHABLE
 
 _MOST_SUGGESTED = 5
 _MOST_FAULTS_TOLD = 2
@@ -70,6 +70,8 @@ def _told(rules: Rules, refused: Refused) -> dict[str, object]:
     reasons = [words.headline(each) for each in refused.new_faults[:_MOST_FAULTS_TOLD]]
     if refused.refusal is Refusal.PROTECTED:
         reasons = [UNTOUCHABLE]
+        if rules.remembered:
+            reasons.append(MEMORY_IS_UNTOUCHABLE)
     return {
         "heading": what_it_does(rules, refused.rulebook),
         "refusal": refused.refusal.value,

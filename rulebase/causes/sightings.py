@@ -29,8 +29,8 @@ class Sighting(NamedTuple):
 
 
 def can_be_sighted(finding: Finding) -> bool:
-    """Some faults are that no case exists, and no case can show those."""
-    return finding.status is Status.FAILS and finding.witness is not None
+    """Some faults are that no case exists, and some take a conversation. No case shows those."""
+    return finding.status is Status.FAILS and finding.witness is not None and finding.turns is None
 
 
 def guarantee_of(rulebook: Rulebook, finding: Finding) -> Guarantee:

@@ -20,6 +20,7 @@ from rulebase.formats.rulebooks import to_data
 from rulebase.naming import fresh_id
 from rulebase.outcomes import Outcome
 from rulebase.readings import fields_for_reading
+from rulebase.repair.conversations import rule_against
 from rulebase.repair.counterexamples import guarantee_of, is_mended
 from rulebase.repair.moves import calculated_values, threshold_moves
 from rulebase.repair.protected import has_calling_blocks
@@ -62,8 +63,11 @@ Candidates = Iterator[Candidate]
 
 
 def can_be_fixed(finding: Finding) -> bool:
-    """An inconsistent rulebook and a vacuous promise are faults in parts that no fix may touch."""
-    if finding.kind in (Kind.INCONSISTENT, Kind.VACUOUS):
+    """An inconsistent rulebook and a vacuous promise are faults in parts that no fix may touch.
+
+    So is a guarantee that is broken before the first turn.
+    """
+    if finding.kind in (Kind.INCONSISTENT, Kind.VACUOUS) or finding.turns == ():
         return False
     return finding.status in (Status.FAILS, Status.ADVICE)
 
@@ -160,6 +164,9 @@ class _Guesses:
 
     def guarantee(self) -> Candidates:
         guarantee = guarantee_of(self._rulebook, self._finding)
+        if guarantee.always is not None:
+            yield from self._holding_the_last_reply(guarantee.always)
+            return
         if guarantee.when is None:
             yield from self._never_laxer(str(guarantee.never_laxer_with))
             return
@@ -168,6 +175,12 @@ class _Guesses:
             yield from self._stricter(decision, guarantee.at_least, guarantee.when)
         elif guarantee.at_most is not None:
             yield from self._milder(decision, guarantee.at_most, [guarantee.when])
+
+    def _holding_the_last_reply(self, always: Condition) -> Candidates:
+        """No fix may change what is remembered, so only the reply's fate is left to change."""
+        turns = self._finding.turns
+        if turns and (rule := rule_against(always, turns[-1], self._evaluator)):
+            yield from self._added(Way.WIDEN, rule.trigger, Outcome.ESCALATE, rule.requires)
 
     def _never_laxer(self, name: str) -> Candidates:
         assert self._finding.worse is not None
@@ -340,11 +353,14 @@ class _Guesses:
         overrides = [check_id for check_id in overrider.overrides if check_id != overridden]
         return self._changed(Way.NO_OVERRIDE, overrider, overrides=overrides)
 
-    def _added(self, way: Way, trigger: Condition, outcome: Outcome) -> Candidates:
+    def _added(
+        self, way: Way, trigger: Condition, outcome: Outcome, requires: Condition | None = None
+    ) -> Candidates:
         key = fresh_id("-".join((*self._finding.about, "check")), self._rulebook.check_by_id)
         if_unsure = "skip" if outcome is Outcome.ALLOW else outcome.value
         check = {"id": key, "trigger": trigger, "outcome": outcome, "if_unsure": if_unsure}
-        return self._with(way, "checks", key, self._calling_if_it_blocks(check))
+        fields = self._calling_if_it_blocks(check) | {"requires": requires}
+        return self._with(way, "checks", key, fields)
 
     def _changed(self, way: Way, check: Check, **fields: object) -> Candidates:
         if Outcome.BLOCK not in (check.outcome, check.unsure_outcome):

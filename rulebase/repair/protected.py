@@ -34,7 +34,10 @@ def _protected(rulebook: Rulebook) -> object:
         for path, when in rulebook.conditions()
         if path[0] not in _DEFINITIONS and path[-1] not in ("trigger", "requires")
     ]
-    promised = rulebook.names_under(*fixed_conditions)
+    promised = {
+        *rulebook.names_under(*fixed_conditions),
+        *rulebook.names_behind(*rulebook.remembered),
+    }
     parts = {key: getattr(rulebook, key) for key in Rulebook.model_fields if key != "checks"}
     parts["facts"] = {
         name: fact.model_copy(update={"assume": None}) for name, fact in rulebook.facts.items()

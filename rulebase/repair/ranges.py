@@ -50,7 +50,9 @@ def _cuts(rulebook: Rulebook, name: str) -> list[int]:
     """The code of the first value above each threshold that the checks put on the fact."""
     fact = rulebook.facts[name]
     deciding = [
-        when for path, when in rulebook.conditions() if path[0] not in ("safe", "guarantees")
+        when
+        for path, when in rulebook.conditions()
+        if path[0] not in ("facts", "safe", "guarantees")
     ]
     cuts = set()
     for test in comparisons_in(*deciding):

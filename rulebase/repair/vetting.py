@@ -8,6 +8,7 @@ from rulebase.decide import decide
 from rulebase.facts import Observed
 from rulebase.findings import Change, Finding, Kind, Proof, Status
 from rulebase.formats.rulebooks import content_hash, to_data
+from rulebase.later_turns import names_feeding
 from rulebase.outcomes import Outcome
 from rulebase.proof.comparison import compare
 from rulebase.proof.prover import TIMEOUT_SECONDS, prove
@@ -38,6 +39,7 @@ class Refusal(StrEnum):
     LOSES_A_TEST = "removed a check’s only test of a number"
     TOO_LARGE = "was larger than a rulebook may be"
     EMPTIES = "left a safe region or a guarantee with no case to cover"
+    MEMORY = "changed what a critical check remembers from earlier turns"
 
 
 class RefusedPatchError(Exception):
@@ -124,6 +126,8 @@ class Vetter:
             yield Refusal.SILENCES
         if any(self._weakens(check, patched) for check in self._rulebook.checks if check.critical):
             yield Refusal.CRITICAL
+        if _changes_critical_memory(self._rulebook, patched):
+            yield Refusal.MEMORY
         if any(self._loses_a_test(check, patched) for check in self._rulebook.checks):
             yield Refusal.LOSES_A_TEST
         yield from self._refusals_by_proof(patched)
@@ -232,8 +236,19 @@ class Vetter:
         return change
 
 
+def _changes_critical_memory(old: Rulebook, new: Rulebook) -> bool:
+    """An assumption reaches later turns through updates, where no comparison can follow it."""
+    critical = old.facts_in(*(check.condition for check in old.checks if check.critical))
+    feeding = [name for name in names_feeding(old, critical) if name in old.facts]
+    return any(old.facts[name].assume != new.facts[name].assume for name in feeding)
+
+
 def _alone(rulebook: Rulebook, check: Check, **fields: object) -> Rulebook:
+    """It decides one turn, so a remembered fact is taken as supplied."""
     names = rulebook.names_under(check.condition)
+    facts = {name: rulebook.facts[name] for name in names if name in rulebook.facts}
+    for name in facts.keys() & rulebook.remembered.keys():
+        facts[name] = facts[name].model_copy(update={"read": None})
     alone = {
         "id": check.id,
         "trigger": check.condition,
@@ -244,7 +259,7 @@ def _alone(rulebook: Rulebook, check: Check, **fields: object) -> Rulebook:
     return Rulebook.model_validate(
         {
             "lists": rulebook.lists,
-            "facts": {name: rulebook.facts[name] for name in names if name in rulebook.facts},
+            "facts": facts,
             "terms": {name: rulebook.terms[name] for name in names if name in rulebook.terms},
             "calculations": {
                 name: rulebook.calculations[name] for name in names if name in rulebook.calculations

@@ -9,11 +9,11 @@ from rulebase.causes.sightings import Sighting
 from rulebase.conditions import All, AnyOf, AtLeast, Comparison, Condition, Not, OneOf, all_of, walk
 from rulebase.conditions.logic import equals as equals
 from rulebase.decide import Evaluator
-from rulebase.english import counted, quoted, some_of, word_count
+from rulebase.english import counted, quoted, sentence, some_of, word_count
 from rulebase.examples import read_example
 from rulebase.findings import Finding, Kind, Status
 from rulebase.kleene import Codes, Scope
-from rulebase.responsibility import Culprit, codes_of
+from rulebase.responsibility import Culprit, codes_of, is_kept_by_holding
 from rulebase.wording.decisions import reasons
 from rulebase.wording.findings import FindingWords
 from rulebase.wording.rules import ACTIONS
@@ -136,6 +136,8 @@ class Causes(FindingWords):
     def blame(self, finding: Finding) -> list[Blame]:
         about = finding.about
         kind = finding.kind
+        if kind is Kind.GUARANTEE and (always := self.guarantees[about[0]].always) is not None:
+            return self._blame_conversation(finding, always)
         if kind is Kind.BOUNDARY_GAP:
             return [self._blame_beside(about[0], each) for each in self.culprits(finding)]
         found = [self._blame(culprit) for culprit in self.culprits(finding)]
@@ -182,6 +184,24 @@ class Causes(FindingWords):
         if not about:
             found.append(Blame("settings", "", "default", "The rulebook’s default."))
         return found
+
+    def _blame_conversation(self, finding: Finding, always: Condition) -> list[Blame]:
+        """The guarantee, and the remembered facts that break it."""
+        if not finding.turns:
+            says, part = "It is already broken before the first turn.", "starts"
+        elif is_kept_by_holding(always, finding.turns[-1], self.evaluator):
+            says = "No check holds back the last reply. Holding it back would keep this guarantee."
+            part = "is remembered"
+        else:
+            says = "Holding back the last reply would not keep it."
+            part = "is remembered"
+            if self.evaluator.decide(finding.turns[-1]).outcome.withholds:
+                says = "It is broken although the last reply is held back."
+        facts = [
+            Blame("facts", name, "read", f"How {quoted(sentence(self.name(name)))} {part}.")
+            for name in self.rulebook.facts_in(always)[:_MOST_REASONS]
+        ]
+        return [Blame("guarantees", finding.about[0], "always", says), *facts]
 
     def _blame_beside(self, name: str, culprit: Culprit) -> Blame:
         """A check that holds the reply back on one side of a gap."""

@@ -26,6 +26,10 @@ UNTOUCHABLE = (
     "A fix may not change a setting, or a term or calculation that a guarantee, safe region, "
     "impossible case or reading rests on. An author can, in its form."
 )
+MEMORY_IS_UNTOUCHABLE = (
+    "A fix may not change how a fact is remembered, or a term or calculation that this rests on. "
+    "An author can, in its form."
+)
 PROMISES_LESS = "Promises less, and changes no outcome."
 LOSES_A_CALL = "In some cases a clinician is no longer called."
 _YIELDING = (

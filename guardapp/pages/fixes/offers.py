@@ -22,6 +22,7 @@ from rulebase.wording.causes import Causes
 from rulebase.wording.changes import Difference, differences, verdict_sentence
 from rulebase.wording.decisions import change_story
 from rulebase.wording.fix_headings import what_it_does
+from rulebase.wording.later_turns import later_turns_sentence
 from rulebase.wording.rules import Words
 
 
@@ -113,7 +114,9 @@ class FixCard:
             direction: change_story(self.rules, self.fixed, case)
             for direction, case in self.stored["cases"].items()
         }
-        return {"verdict": verdict_sentence(Change(self.stored["verdict"])), "changes": stories}
+        change = Change(self.stored["verdict"], self.stored["cases"])
+        later = later_turns_sentence(self.rules, self.fixed, change)
+        return {"verdict": f"{verdict_sentence(change)} {later}".strip(), "changes": stories}
 
     @property
     def map(self) -> MapView | None:
@@ -152,6 +155,7 @@ class Offer:
         rulebook = labelled.cases.rulebook
         self.search = search
         self._found = search.found
+        self._is_of_a_conversation = finding is not None and finding.turns is not None
         rules = parsed(search.document)
         stored = self._found["fixes"]
         fixed = [parsed(each["document"]) for each in stored]
@@ -191,7 +195,8 @@ class Offer:
     def none_found(self) -> str:
         if self._found["fixes"]:
             return "No other small fix passed the checks."
-        return wording.none_found_sentence(self._found["ran_out_of_time"])
+        says = wording.none_found_sentence(self._found["ran_out_of_time"])
+        return f"{says} {wording.MEMORY_IS_UNTOUCHABLE}" if self._is_of_a_conversation else says
 
     @property
     def notes(self) -> list[str]:
