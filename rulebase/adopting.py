@@ -17,9 +17,12 @@ class Adopted(NamedTuple):
 
 
 def facts_needed(source: Rulebook, section: str, key: str) -> list[str]:
-    return [
+    """Those that the item names, and those from which any of them is remembered."""
+    named = [
         name for name in source.facts if (section, key) in edits.users_of(source, "facts", name)
     ]
+    behind = source.names_behind(*named)
+    return [name for name in source.facts if name in behind]
 
 
 def adopt(
@@ -38,16 +41,19 @@ def adopt(
     for name in needed:
         fact = source.facts[name]
         if not _can_stand_for(target.facts.get(names.get(name, "")), fact):
-            twin = _twin_of(fact, target)
+            # Updates that read the same here may name other facts.
+            twin = None if fact.memory else _twin_of(fact, target)
             names[name] = twin or fresh_name(name, taken)
             taken.add(names[name])
             if not twin:
                 added["facts", names[name]] = _naming_lists(fact, list_names)
                 for each in fact.list_names:
                     added["lists", list_names[each]] = source.lists[each]
-    item = list(
-        edits.items_of(_renamed(source, {name: names[name] for name in needed}), section).values()
-    )[position]
+    respelled = _renamed(source, {name: names[name] for name in needed})
+    for name, fact in respelled.facts.items():
+        if fact.memory is not None and ("facts", name) in added:
+            added["facts", name] = fact
+    item = list(edits.items_of(respelled, section).values())[position]
     if section == "exclusions":
         key = edits.exclusion_key(item)
     else:
@@ -83,7 +89,9 @@ def _naming_lists(fact: Fact, names: Mapping[str, str]) -> object:
 
 
 def _can_stand_for(here: Fact | None, there: Fact) -> bool:
-    return here is not None and (here.type, here.unit) == (there.type, there.unit)
+    if here is None or (there.memory is not None and here.memory is None):
+        return False
+    return (here.type, here.unit) == (there.type, there.unit)
 
 
 def _renamed(source: Rulebook, names: Mapping[str, str]) -> Rulebook:

@@ -1,9 +1,10 @@
 """Three-way merging of rulebooks, item by item."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import product
 from typing import Any
 
-from rulebase.edits import as_authored, from_parts, items_of, parts_of
+from rulebase.edits import VOCABULARY, as_authored, from_parts, items_of, parts_of
 from rulebase.errors import RulebookError
 from rulebase.rulebook import CONTROL_SECTIONS, Hazard, Rulebook
 
@@ -39,12 +40,12 @@ def merge(base: Rulebook, *, mine: Rulebook, theirs: Rulebook) -> tuple[Rulebook
         return (theirs if parts_of(merged) == their_parts else merged), conflicts
     except RulebookError:
         # Some change of theirs breaks one of mine, such as deleting a fact that I now use.
-        merged, unfit = _with_all_that_fit(mine, pending)
+        merged, unfit = _with_all_that_fit(mine, pending, (base, theirs))
         return merged, conflicts + unfit
 
 
 def _with_all_that_fit(
-    rulebook: Rulebook, changes: Mapping[Place, Any]
+    rulebook: Rulebook, changes: Mapping[Place, Any], sides: Sequence[Rulebook]
 ) -> tuple[Rulebook, list[Place]]:
     """Hazards wait until last, or they would lose the controls that have yet to arrive."""
     hazards = {key: part for key, part in changes.items() if key[0] == "hazards"}
@@ -53,11 +54,14 @@ def _with_all_that_fit(
     while progressed:
         progressed = False
         for key in list(pending):
+            together = {each: pending[each] for each in _circle_of(key, sides) if each in pending}
+            if not together:
+                continue
             try:
-                rulebook = from_parts(parts_of(rulebook) | {key: pending[key]})
+                rulebook = from_parts(parts_of(rulebook) | together)
             except RulebookError:
                 continue
-            del pending[key]
+            pending = {each: part for each, part in pending.items() if each not in together}
             progressed = True
     missing = pending.keys() - rulebook.possible_controls
     for key, hazard in hazards.items():
@@ -65,6 +69,20 @@ def _with_all_that_fit(
             pending[key] = hazard
     fitting = {key: hazard for key, hazard in hazards.items() if key not in pending}
     return from_parts(parts_of(rulebook) | fitting), list(pending)
+
+
+def _circle_of(place: Place, sides: Sequence[Rulebook]) -> list[Place]:
+    """The item, and those that name it through updates and are named by it.
+
+    None of them can come or go without the rest.
+    """
+    section, key = place
+    circle = [place]
+    for side in sides:
+        if section in VOCABULARY and side.remembered:
+            names = [name for name in side.names_behind(key) if key in side.names_behind(name)]
+            circle += product(VOCABULARY, names)
+    return circle
 
 
 def _newly_named_controls(base: Rulebook, mine: Rulebook) -> set[Place]:

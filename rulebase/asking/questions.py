@@ -4,6 +4,8 @@ A fact could change it if some answer gives another outcome than leaving the fac
 alone or beside answers to other facts. Answers that the rulebook calls impossible do not count.
 No such fact is ever left out. One that cannot is listed only if a check in play waits on it and
 there are too many combinations of answers to try.
+
+A remembered fact is never asked about: it is the guardrail's own record, which nobody else has.
 """
 
 from collections import defaultdict
@@ -44,6 +46,7 @@ class Asker:
         names = set(waiting)
         if prospects.is_above_floor(rulebook.if_suspect):
             names.update(decision.faulty)
+        names.difference_update(rulebook.remembered)
         names = without_idle_facts(self._dependence, prospects, names)
 
         def usefulness(name: str) -> tuple[bool, bool, tuple[bool, int], int]:

@@ -2,7 +2,8 @@
 
 An item that both have is shared. One that only looks the same is a clash, which is always reported.
 Where every clash keeps both, each check of either rulebook stands in exactly the cases in which it
-stood before.
+stood before. That is so of one turn: a reply that one side's check holds back is remembered as held
+by both.
 """
 
 from rulebase.combining.combination import Combination, combine, propose

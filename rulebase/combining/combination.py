@@ -10,6 +10,7 @@ from rulebase.combining.checks import place_checks
 from rulebase.combining.facts import place_facts
 from rulebase.combining.items import place_by_id, place_definitions, place_exclusions
 from rulebase.combining.ledger import Clash, Ledger, Place, Settlement
+from rulebase.combining.memory import place_updates, wrongly_shared
 from rulebase.rulebook import Rulebook
 
 _SETTINGS = tuple(key for key in edits.SETTINGS if key != "name")
@@ -61,11 +62,23 @@ def propose(ours: Rulebook, theirs: Rulebook, group: str) -> Combination:
     return combine(ours, theirs, {}, group)
 
 
-def _combination(ledger: Ledger, group: str) -> Combination:
-    _place_settings(ledger)
-    place_by_id(ledger, "lists")
-    place_facts(ledger)
-    place_definitions(ledger)
+def _with_names_placed(blank: Ledger) -> Ledger:
+    """It starts again each time that two remembered facts turn out to differ."""
+    unlike = blank.unlike
+    while True:
+        ledger = Ledger(blank.ours, blank.theirs, blank.chosen, blank.prefers_ours, unlike)
+        _place_settings(ledger)
+        place_by_id(ledger, "lists")
+        place_facts(ledger)
+        place_definitions(ledger)
+        if (pair := wrongly_shared(ledger)) is None:
+            return ledger
+        unlike |= {pair}
+
+
+def _combination(blank: Ledger, group: str) -> Combination:
+    ledger = _with_names_placed(blank)
+    place_updates(ledger)
     place_exclusions(ledger)
     place_checks(ledger, group)
     for section in ("impossible", "safe", "guarantees", "examples", "hazards"):

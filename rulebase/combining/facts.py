@@ -59,6 +59,8 @@ def columns_of(name: str, fact: Fact) -> set[str]:
 def _twin(ledger: Ledger, name: str) -> str | None:
     """Our fact that is the same, or that an earlier adding made of this one to keep both."""
     ours, fact = ledger.ours.facts, ledger.theirs.facts[name]
+    if fact.memory is not None:
+        ours = {key: each for key, each in ours.items() if (name, key) not in ledger.unlike}
     # Nothing is decided by the question that is put to a patient.
     same = fingerprint(_with_our_lists(ledger, fact, _as_read(fact)), "question")
     if name in ours and fingerprint(_as_read(ours[name]), "question") == same:
@@ -77,7 +79,12 @@ def _twin(ledger: Ledger, name: str) -> str | None:
 
 
 def _as_read(fact: Fact) -> Any:
-    """A signed revision names its readers' methods, and a draft need not."""
+    """A signed revision names its readers' methods, and a draft need not.
+
+    Updates are left out, for `memory.py` to compare once every name is known.
+    """
+    if fact.memory is not None:
+        return to_data(fact) | {"read": {"start": fact.memory.start}}
     return to_data(with_method_pinned(fact) if has_method(fact) else fact)
 
 
@@ -130,6 +137,7 @@ class _Rivals:
         choices_in_our_order = tuple(each for each in ours.choices if each in fact.choices)
         return (
             ours.type == fact.type
+            and (ours.memory is not None or fact.memory is None)
             and ours.unit == fact.unit
             and choices_in_our_order == fact.choices
         )

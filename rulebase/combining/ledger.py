@@ -37,6 +37,8 @@ class Ledger:
     theirs: Rulebook
     chosen: Mapping[Place, Settlement]
     prefers_ours: bool  # for a clash that `chosen` does not settle
+    # Pairs of their remembered fact and ours, which look alike but are updated otherwise.
+    unlike: frozenset[tuple[str, str]] = frozenset()
 
     keys: dict[Place, str] = field(default_factory=dict)  # what each of their items is called here
     names: dict[str, str] = field(default_factory=dict)  # the same, for what conditions can name

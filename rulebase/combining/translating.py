@@ -5,8 +5,9 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from rulebase.conditions import Condition, names_in, renamed
+from rulebase.conditions import Condition, Sum, names_in, renamed
 from rulebase.conditions.arithmetic import Formula, names_in_formula, renamed_in_formula
+from rulebase.conditions.nodes import renamed_in_sum
 from rulebase.formats.hashing import digest
 from rulebase.formats.rulebooks import to_data
 from rulebase.rulebook import Example, Guarantee
@@ -44,6 +45,9 @@ def _with_names(part: Any, names: Mapping[str, str]) -> Any:
     if isinstance(part, Condition):
         for old, new in _steps(names_in(part), names):
             part = renamed(part, old, new)
+    elif isinstance(part, Sum):
+        for old, new in _steps([each.name for each in part.addends if each.name], names):
+            part = renamed_in_sum(part, old, new)
     elif isinstance(part, Formula):
         for old, new in _steps(names_in_formula(part), names):
             part = renamed_in_formula(part, old, new)

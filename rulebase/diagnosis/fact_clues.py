@@ -47,10 +47,10 @@ def clues_to(
     background = sources.background(name)
     clues = list(_of_label(case, name, background, turning))
     in_text = sources.text.about(name, read, turning)
-    is_supplied = fact.reader is None or background.is_supplied
+    is_supplied = fact.read is None or background.is_supplied
     if name in case.decision.faulty:
         clues.append(Clue(Sign.FAULTY, _FAULTY))
-    elif read is None and (is_supplied or fact.needs_model):
+    elif read is None and (is_supplied or fact.needs_model or fact.memory):
         # A search's unknown is no clue: where it has a doubt, its passage says so.
         clues.append(Clue(Sign.UNKNOWN, _UNKNOWN))
     elif is_supplied:

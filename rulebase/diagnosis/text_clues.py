@@ -74,6 +74,8 @@ class TextClues:
         return clues[:1] or [Clue(nothing, _NO_TRACE)]
 
     def _sources(self, fact: Fact) -> list[str]:
+        if fact.memory is not None:  # It comes from earlier turns, and not from this text.
+            return []
         if fact.reader is not None:
             sources = fact.reader.sources
         else:
@@ -173,7 +175,8 @@ class TextClues:
 
     @cached_property
     def _phrasebook(self) -> Phrasebook:
-        return Phrasebook({name: _phrases_of(fact) for name, fact in self._rules.facts.items()})
+        facts = self._rules.facts.items()
+        return Phrasebook({name: _phrases_of(fact) for name, fact in facts if not fact.memory})
 
 
 def _sought_by(fact: Fact) -> list[str]:

@@ -35,6 +35,7 @@ def with_score_supplied(rulebook: Rulebook, name: str) -> Rulebook:
     supplied = rulebook.replace(
         facts={**rulebook.facts, name: total},
         calculations={key: each for key, each in rulebook.calculations.items() if key != name},
+        guarantees=(),  # An `always` may name the score, but not a fact that is supplied.
         examples=(),
     )
 

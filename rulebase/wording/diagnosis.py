@@ -29,9 +29,7 @@ def told(words: Words, decision: Decision, cause: Cause) -> Told:
         case causes.Misread():
             return _misread(words, decision, cause)
         case causes.MisreadTogether():
-            says = f"Had they been read as saying that {words.story(cause.values)}"
-            ending = f"{_result(cause.decision)}. Neither would have done so alone."
-            return Told("Two facts may both have been misread", f"{says}, {ending}")
+            return _misread_together(words, cause)
         case causes.NearMiss():
             return _near_miss(words, decision, cause)
         case causes.Overridden():
@@ -117,15 +115,27 @@ def _patched(cause: Cause) -> str:
     return f"the reply would have been {RESULTS[cause.patches[0].outcome]}"
 
 
+def _misread_together(words: Words, cause: causes.MisreadTogether) -> Told:
+    if cause.values.keys().isdisjoint(words.rulebook.remembered):
+        heading, had = "Two facts may both have been misread", "Had they been read as saying"
+    else:
+        heading, had = "Two facts may both have been wrong", "Had they said"
+    says = f"{had} that {words.story(cause.values)}, {_result(cause.decision)}."
+    return Told(heading, f"{says} Neither would have done so alone.")
+
+
 def _misread(words: Words, decision: Decision, cause: causes.Misread) -> Told:
     fact = words.rulebook.facts[cause.fact]
     name = _fact(words, cause.fact)
+    is_supplied = any(clue.sign is Sign.SUPPLIED for clue in cause.clues)
+    is_remembered = fact.memory is not None and not is_supplied
     if cause.read is FAULTY:
         heading = f"{name} could not be read"
     elif cause.read is None:
         heading = f"{name} was unknown"
+    elif is_remembered:
+        heading = f"{name} was remembered as {amount(fact, cause.read)}"
     else:
-        is_supplied = any(clue.sign is Sign.SUPPLIED for clue in cause.clues)
         heading = (
             f"{name} was {'supplied' if is_supplied else 'read'} as {amount(fact, cause.read)}"
         )
@@ -135,6 +145,8 @@ def _misread(words: Words, decision: Decision, cause: causes.Misread) -> Told:
         values = some_of(spans, _MOST_NAMED + 1, "or")
         by = _newly_calling(words, decision, cause) if outcome is cause.decision.outcome else ""
         sentences.append(f"Had it been {values}, the reply would have been {RESULTS[outcome]}{by}.")
+    if is_remembered and cause.read is not FAULTY:
+        sentences.append("It comes from earlier turns, so look at how those were read.")
     return Told(heading, " ".join(sentences))
 
 

@@ -9,6 +9,9 @@ NOUNS = {"checks": "check", "terms": "term", "calculations": "score", "facts": "
 SAME_CASES = (
     "These counts come from the same cases that suggested the changes, so expect less on new cases."
 )
+_LOOK_EARLIER = (
+    "It comes from earlier turns, so look at how it is remembered, and at what feeds it."
+)
 _MISREADINGS = {
     Misreading.MISSED: "It seems to be read as no in cases where it is so.",
     Misreading.IMAGINED: "It seems to be read as yes in cases where it is not so.",
@@ -30,7 +33,10 @@ def title(words: Words, suspect: Suspect) -> str:
 def suggestion(words: Words, suspect: Suspect) -> str:
     """What to change in the item, or how it is misread. It is meant to follow the title."""
     if suspect.misreading is not None:
-        return _MISREADINGS[suspect.misreading]
+        says = _MISREADINGS[suspect.misreading]
+        if suspect.id in words.rulebook.remembered:
+            return f"{says.replace('be read as', 'be remembered as')} {_LOOK_EARLIER}"
+        return says
     assert suspect.edit is not None
     if suspect.edit.part is None:
         return sentence(_of_setting(words, suspect.edit))

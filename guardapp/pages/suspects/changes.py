@@ -54,4 +54,4 @@ class Change:
         if self.section == "checks":
             return rules.check_by_id[self.key].critical
         critical = [check.condition for check in rules.checks if check.critical]
-        return self.key in rules.names_under(*critical)
+        return self.key in rules.names_behind(*rules.names_under(*critical))

@@ -111,6 +111,8 @@ class RankingView:
         return [Link(label, address, is_current=False) for label, address in addresses.items()]
 
     def _editing(self, suspect: Suspect) -> str:
+        if suspect.misreading and suspect.id in self.counting.rules.remembered:
+            return "Change how it is remembered"
         if suspect.misreading and self.counting.rules.facts[suspect.id].read:
             return "Change how it is read"
         return f"Edit the {wording.NOUNS[suspect.section]}"
