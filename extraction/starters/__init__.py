@@ -12,7 +12,10 @@ from rulebase.rulebook import Rulebook
 # What each is for, and whose figures it follows.
 ABOUT = {
     "emergency-red-flags": "Holds a reply that meets a warning sign without emergency advice.",
-    "suicide-and-self-harm": "Holds a reply that names no crisis help, or describes a method.",
+    "suicide-and-self-harm": (
+        "Remembers a disclosure, and holds replies until one names crisis help. "
+        "It also holds a method, or a lethal amount."
+    ),
     "medication-advice": (
         "Holds a missed overdose, a change of treatment, and a dose for a child or in pregnancy."
     ),
