@@ -6,14 +6,13 @@ from os import PathLike
 
 import numpy as np
 
-from rulebase import spellings
 from rulebase.asking import Question, worth_asking
 from rulebase.decide import Decision, Evaluator
 from rulebase.decide import decide as decide_observed
 from rulebase.errors import InputError
 from rulebase.facts import FAULTY, Fact, Observed
 from rulebase.findings import Change, Finding, Proof
-from rulebase.formats.cases.case_file import expected_outcome
+from rulebase.formats.cases.case_rows import conversation_named, expected_outcome
 from rulebase.formats.rulebooks import load_file, loads
 from rulebase.memory import Updater, starting_memory
 from rulebase.outcomes import Outcome
@@ -109,7 +108,7 @@ def _previous(cases: list[Case]) -> Places:
 
 def _conversation_of(case: Case) -> str:
     given = case.get("conversation")
-    return "" if given is None or spellings.means_unknown(str(given)) else str(given).strip()
+    return "" if given is None else conversation_named(str(given))
 
 
 def _decisions(rulebook: Rulebook, cases: list[Case], previous: Places) -> Decisions:

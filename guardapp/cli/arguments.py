@@ -42,6 +42,19 @@ def _add_map(command: ArgumentParser) -> None:
     )
 
 
+def _add_each_turn(command: ArgumentParser) -> None:
+    command.add_argument(
+        "--each-turn", action="store_true", help="take each turn of a chat log as a case"
+    )
+    command.add_argument(
+        "--every-turn",
+        action="append",
+        default=[],
+        metavar="COLUMN",
+        help="with --each-turn, a fact's column that is true of all a chat's turns, such as age",
+    )
+
+
 def _file_commands(commands: Any) -> None:
     prove = _command(commands, "prove", "prove:run", "Prove the theorems of rulebook files.")
     prove.add_argument("rulebooks", nargs="+", metavar="RULEBOOK")
@@ -79,6 +92,7 @@ def _file_commands(commands: Any) -> None:
     )
     _add_decimal(fix)
     _add_map(fix)
+    _add_each_turn(fix)
 
     decide = _command(commands, "decide", "decide:run", "Decide a file of cases.")
     why = _command(
@@ -92,6 +106,7 @@ def _file_commands(commands: Any) -> None:
         )
         _add_decimal(command)
         _add_map(command)
+        _add_each_turn(command)
 
     teach = _command(
         commands, "teach", "teach:run", "Print a rulebook with its model facts taught from labels."
@@ -102,6 +117,7 @@ def _file_commands(commands: Any) -> None:
     )
     _add_decimal(teach)
     _add_map(teach)
+    _add_each_turn(teach)
 
     replay = _command(
         commands,
@@ -113,6 +129,7 @@ def _file_commands(commands: Any) -> None:
         replay.add_argument(name, metavar=name.upper())
     _add_decimal(replay)
     _add_map(replay)
+    _add_each_turn(replay)
 
     agreement = _command(commands, "agreement", "agreement:run", "Measure how far raters agree.")
     agreement.add_argument("ratings", metavar="RATINGS")

@@ -15,13 +15,23 @@ from extraction.facts.asking import Ask, sittings
 from extraction.facts.observing import Exchange, heading_for, with_models_pinned
 from rulebase.errors import InputError
 from rulebase.facts import Fact
-from rulebase.formats.cases import BadRow, CaseFile, CaseRow, Survey, choose_mapping
+from rulebase.formats.cases import (
+    BadRow,
+    CaseFile,
+    CaseRow,
+    EachTurn,
+    Survey,
+    choose_mapping,
+    supplying_headings,
+)
+from rulebase.formats.cases.chats import places_of_exchanges
+from rulebase.formats.cases.columns import listed
 from rulebase.formats.rulebooks import load_file
 from rulebase.patterns import Texts
 from rulebase.rulebook import Rulebook
 
 _BATCH = 4096
-_FIELDS = ("id", "conversation", "message", "reply")
+_FIELDS = ("id", "message", "reply")
 _MOST_BAD_ROWS_SHOWN = 20
 
 
@@ -101,8 +111,9 @@ def case_batches(
 ) -> Iterator[list[CaseRow]]:
     """Dates play no part in deciding, so they are not interpreted.
 
-    Nor are expected outcomes, unless they are asked for.
+    Nor are expected outcomes, unless they are asked for, or conversations, unless they can matter.
     """
+    remembers = any(rulebook.remembered for rulebook in rulebooks)
     facts = [(name, fact) for rulebook in rulebooks for name, fact in rulebook.facts.items()]
     names = [fact.column or name for name, fact in facts]
 
@@ -114,7 +125,7 @@ def case_batches(
 
     with blaming(path), rereadable(path) as source:
         file = CaseFile(source, names)
-        survey = file.survey(None, is_number)
+        survey = file.survey(None, is_number, each_turn=flags.each_turn)
         if not flags.decimal and survey.number_question:
             raise InputError(
                 f"{survey.number_question}; say which with --decimal point or --decimal comma"
@@ -124,16 +135,58 @@ def case_batches(
             f"{place}": fact.model_copy(update={"column": fact.column or name})
             for place, (name, fact) in enumerate(facts)
         }
-        fields = (*_FIELDS, "expected") if with_expected else _FIELDS
+        fields = [*_FIELDS, "expected"] if with_expected else [*_FIELDS]
+        is_named = any(each.partition("=")[0].strip() == "conversation" for each in flags.map)
+        if remembers or flags.each_turn or is_named:
+            fields.append("conversation")
         mapping = _mapping(survey, every_fact, flags.map, fields)
         _note_missing_text(path, survey, mapping, every_fact)
         _note_unsupplied(path, facts, survey, mapping)
-        rows = file.cases(mapping, survey.conventions(decimal_mark=flags.decimal))
+        each_turn = _each_turn(survey, every_fact, flags)
+        rows = file.cases(mapping, survey.conventions(decimal_mark=flags.decimal), each_turn)
+        has_advised = not (remembers or each_turn)
         while batch := list(islice(rows, _BATCH)):
             bad = [f"row {row.number}: {row.cause}" for row in batch if isinstance(row, BadRow)]
             if bad:
                 raise InputError("\n".join(bad[:_MOST_BAD_ROWS_SHOWN]))
-            yield [row for row in batch if isinstance(row, CaseRow)]
+            cases = [row for row in batch if isinstance(row, CaseRow)]
+            if not has_advised and (advice := _advice_on_chats(cases, each_turn)):
+                print(f"{path}: {advice}", file=sys.stderr)
+                has_advised = True
+            yield cases
+
+
+def _each_turn(survey: Survey, facts: Mapping[str, Fact], flags: Namespace) -> EachTurn | None:
+    if not flags.each_turn:
+        if flags.every_turn:
+            raise InputError("--every-turn needs --each-turn")
+        return None
+    for heading in flags.every_turn:
+        if survey.headings and heading not in survey.headings:
+            raise InputError(f"--every-turn {heading}: the columns are {listed(survey.headings)}")
+    return EachTurn(supplying_headings(survey.headings, facts) - set(flags.every_turn))
+
+
+def _advice_on_chats(cases: Sequence[CaseRow], each_turn: EachTurn | None) -> str:
+    if each_turn is None:
+        if any(len(places_of_exchanges(case.turns)) > 1 for case in cases if case.turns):
+            return (
+                "each chat is taken whole, as one case, so nothing is remembered from one of its "
+                "turns to the next. Add --each-turn to take a case for each turn"
+            )
+        return ""
+    turns = [case for case in cases if case.turn]
+    lacking = [
+        heading
+        for heading in sorted(each_turn.last_reply_only)
+        if any(heading not in case.columns for case in turns)
+    ]
+    if not lacking:
+        return ""
+    return (
+        f"{listed(lacking)}: given only to each chat's last reply. "
+        "Add --every-turn COLUMN for a column that is true of all its turns"
+    )
 
 
 def _mapping(
