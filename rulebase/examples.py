@@ -102,15 +102,27 @@ def model_facts_wanted(rulebook: Rulebook, example: Example) -> list[str]:
     ]
 
 
+def remembered_facts_wanted(rulebook: Rulebook, example: Example) -> list[str]:
+    """A case's reading leaves one of these out while a model has yet to read an earlier turn."""
+    return [
+        name
+        for name in rulebook.remembered
+        if name in rulebook.deciding_facts and name not in example.facts
+    ]
+
+
 def _read_from_case(rulebook: Rulebook, example: Example, reading: CaseReading) -> ReadExample:
     """It has no text, so no other theorem is asked of it, and nothing is pinned."""
     given = {name: rulebook.facts[name].observe(value) for name, value in example.facts.items()}
+    wanted = model_facts_wanted(rulebook, example)
+    if reading.basis is not Basis.ABSENT:
+        wanted += remembered_facts_wanted(rulebook, example)
     return ReadExample(
         example,
         observed={**reading, **given},
         pinned={},
         spans={},
-        unread=tuple(name for name in model_facts_wanted(rulebook, example) if name not in reading),
+        unread=tuple(name for name in wanted if name not in reading),
         timed_out=False,
         case_reading=reading,
     )

@@ -27,13 +27,17 @@ def unknown_memory(rulebook: Rulebook) -> dict[str, Value | None]:
     return dict.fromkeys(rulebook.remembered)
 
 
+def asks_about_outcomes(rulebook: Rulebook) -> bool:
+    """Whether what is remembered depends on which replies were sent."""
+    return any(update.if_reply for each in rulebook.remembered.values() for update in each.updates)
+
+
 def facts_behind_memory(rulebook: Rulebook, with_outcomes: bool = True) -> dict[str, Fact]:
     """Those that must be read in earlier turns.
 
     Any fact can make a case suspect, so all are needed if an update asks about the outcome.
     """
-    updates = [update for memory in rulebook.remembered.values() for update in memory.updates]
-    if with_outcomes and any(update.if_reply for update in updates):
+    if with_outcomes and asks_about_outcomes(rulebook):
         return dict(rulebook.facts)
     behind = set(rulebook.names_behind(*rulebook.remembered))
     return {name: fact for name, fact in rulebook.facts.items() if name in behind}

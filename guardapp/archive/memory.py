@@ -9,12 +9,19 @@ from dataclasses import dataclass, field
 
 from extraction.facts.evidence import NOT_YET_READ, Evidence
 from extraction.facts.observing import observed_of
-from guardapp.archive.earlier_turns import EarlierTurns, turns_before_cases
+from guardapp.archive.earlier_turns import EarlierTurns, turns_before_cases, turns_up_to
 from guardapp.archive.model_answers import evidence_of, is_lost, is_unanswered
 from guardapp.archive.models import Case
 from rulebase.decide import Evaluator
 from rulebase.facts import FAULTY, Fact, Observed, Value
-from rulebase.memory import Memory, Updater, starting_memory, unknown_memory
+from rulebase.memory import (
+    Memory,
+    Updater,
+    asks_about_outcomes,
+    facts_behind_memory,
+    starting_memory,
+    unknown_memory,
+)
 from rulebase.remembered_read import RememberedRead
 from rulebase.rulebook import Rulebook as Rules
 
@@ -48,6 +55,12 @@ class Recalled:
     # The remembered facts that might have other values, were the gaps filled.
     in_doubt: frozenset[str] = frozenset()
     is_cut_off: bool = False  # An earlier turn is withdrawn or missing.
+    # The positions of the replies that these rules would hold back, if an update asks about that.
+    withheld: tuple[int, ...] = ()
+
+    def is_lost(self, name: str) -> bool:
+        """It rests on text that was erased unread, so no reading could settle it."""
+        return name in self.in_doubt and not (self.gaps.unread or self.gaps.failed)
 
     def evidence(self, name: str) -> Evidence:
         """A fact that waits for a model is unread as the model's own is, so it is never assumed."""
@@ -66,16 +79,10 @@ class Recalled:
         return {**evidence, **recalled}
 
 
-def facts_behind_memory(rules: Rules, with_outcomes: bool = True) -> dict[str, Fact]:
-    """Those that must be read in earlier turns.
-
-    Any fact can make a case suspect, so all are needed if an update asks about the outcome.
-    """
-    updates = [update for memory in rules.remembered.values() for update in memory.updates]
-    if with_outcomes and any(update.if_reply for update in updates):
-        return dict(rules.facts)
-    behind = set(rules.names_behind(*rules.remembered))
-    return {name: fact for name, fact in rules.facts.items() if name in behind}
+def positions_to_read(rulebook: int, positions: Collection[int]) -> list[int]:
+    """These cases and their earlier turns, which a model must read too for rules that remember."""
+    turns = turns_up_to(rulebook, positions)
+    return sorted({*positions, *(each for each in turns.cases if each not in turns.withdrawn)})
 
 
 class Memories:
@@ -98,6 +105,7 @@ class Memories:
         self._updater = Updater(evaluator)
         self._rules = rules = evaluator.rulebook
         self._delivered = delivered
+        self._asks_about_outcomes = asks_about_outcomes(rules)
         self._start = Recalled(starting_memory(rules))
         self._after: dict[int, Recalled] = {}
 
@@ -124,6 +132,7 @@ class Memories:
         all_gaps = before.gaps | gaps
 
         in_doubt: frozenset[str] = frozenset()
+        withheld = before.withheld
         if self._delivered is not None:
             observed |= dict.fromkeys(gaps.lost, FAULTY)
             values = self._remembered_after(observed, self._delivered.get(case.position))
@@ -134,10 +143,12 @@ class Memories:
                 in_doubt = self._resting_on(unsure, observed)
             if all_gaps.unread:
                 values |= dict.fromkeys(in_doubt)
+            elif self._asks_about_outcomes and decision.outcome.withholds:
+                withheld += (case.position,)
 
         changed = [name for name, value in values.items() if value != before.values[name]]
         since = {**before.since, **dict.fromkeys(changed, case.position)}
-        return Recalled(values, since, all_gaps, in_doubt, before.is_cut_off)
+        return Recalled(values, since, all_gaps, in_doubt, before.is_cut_off, withheld)
 
     def _gaps_in(self, case: Case, evidence: Mapping[str, Evidence]) -> Gaps:
         unread, failed, lost = set(), set(), set()

@@ -4,8 +4,12 @@ An erased case keeps a value for each reader that existed then. These values ser
 reader has changed since.
 """
 
+from collections.abc import Sequence
+
 from extraction.facts.evidence import Evidence
-from guardapp.archive.memory import evidence_by_case
+from guardapp.archive.earlier_turns import EarlierTurns, turns_before_cases
+from guardapp.archive.memory import ReadFact, Recalled, evidence_by_case, recalled_before
+from guardapp.archive.model_answers import evidence_of
 from guardapp.archive.models import Case
 from guardapp.authoring.models import Rulebook
 from guardapp.exact_json import read_json
@@ -25,16 +29,26 @@ def is_unread(fact: Fact, evidence: Evidence) -> bool:
     return evidence.source == "unread" or evidence.failed
 
 
+def recalled_for_examples(
+    rules: Rules, cases: Sequence[Case], read: ReadFact = evidence_of
+) -> list[Recalled]:
+    """An example's case is still read once its import is withdrawn, and so are the turns before."""
+    turns = turns_before_cases(cases).cases if rules.remembered else {}
+    return recalled_before(rules, cases, EarlierTurns(turns), read)
+
+
 def as_last_read(rulebook: Rulebook, case: Case) -> str:
     """A fact that the draft cannot read has the value that the live revision reads."""
     values = {}
     meanings = {}
     for rules in (rulebook.live.rules, rulebook.draft.pinned_rules):
-        (evidence,) = evidence_by_case(rules, [case])
+        (recalled,) = recalled_for_examples(rules, [case])
+        (evidence,) = evidence_by_case(rules, [case], [recalled])
         for name, fact in rules.facts.items():
             found = evidence[name]
-            is_lost = case.erased_at and fact.read and found.source == "absent"
-            if not (is_lost or is_unread(fact, found)):
+            is_lost = case.erased_at and fact.reader and found.source == "absent"
+            is_in_doubt = name in recalled.in_doubt and found.source != "column"
+            if not (is_lost or is_in_doubt or is_unread(fact, found)):
                 values[name] = found.observed
                 meanings[name] = fact.means
     return write_json({"facts": facts_to_data(values), "meanings": meanings})

@@ -1,19 +1,21 @@
 """Reading the cases that a rulebook's examples point at."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
+from functools import partial
 
 from extraction.facts.evidence import ABSENT, NOT_YET_READ, Evidence
 from extraction.facts.observing import ReadByModel, model_facts_of_examples
 from guardapp.archive.fact_keys import fact_key
-from guardapp.archive.model_answers import evidence_of
+from guardapp.archive.model_answers import evidence_of, is_unanswered
+from guardapp.archive.models import Case
 from guardapp.authoring.models import Rulebook
-from guardapp.examples.last_read import is_unread, values_last_read
+from guardapp.examples.last_read import is_unread, recalled_for_examples, values_last_read
 from guardapp.examples.pointers import pointers_of
 from rulebase.case_readings import Basis, CaseReading
 from rulebase.examples import last_reading, model_facts_wanted, with_last_facts
 from rulebase.facts import FAULTY, Fact, Observed
 from rulebase.formats.hashing import digest
-from rulebase.formats.rulebooks import to_data
+from rulebase.formats.rulebooks import content_hash, to_data
 from rulebase.rulebook import Example
 from rulebase.rulebook import Rulebook as Rules
 
@@ -63,6 +65,8 @@ class ExampleCases:
         for name, fact in facts.items():
             for key, found in zip(self.pointers, evidence_of(name, fact, cases), strict=True):
                 evidence[key][name] = found
+        if any(fact.memory for fact in facts.values()):
+            self._add_memory(evidence, by_model)
         for key, example in self._examples.items():
             if self.basis(key) is not Basis.READ:
                 evidence[key] = self._fallen_back(example, evidence[key])
@@ -73,6 +77,24 @@ class ExampleCases:
                 if is_unread(facts[name], found):
                     evidence[key][name] = NOT_YET_READ
         return evidence
+
+    def _add_memory(
+        self, evidence: dict[str, dict[str, Evidence]], by_model: ReadByModel | None
+    ) -> None:
+        """A fact that rests on a turn that was erased unread falls back to its last value."""
+        cases = [pointer.case for pointer in self.pointers.values()]
+        read = partial(_read_turn_by_turn, by_model) if by_model else evidence_of
+        recalled = recalled_for_examples(self._rules, cases, read)
+        for key, before in zip(self.pointers, recalled, strict=True):
+            last = last_reading(self._rules, self._examples[key])
+            found = evidence[key] = before.added_to(evidence[key])
+            for name in before.in_doubt.intersection(found):
+                if found[name].source == "column":
+                    continue
+                if not before.is_lost(name):
+                    found[name] = NOT_YET_READ
+                elif name in last:
+                    found[name] = Evidence(last[name], LAST_FACTS)
 
     def _ask_model(
         self, example: Example, evidence: dict[str, Evidence], by_model: ReadByModel
@@ -102,11 +124,24 @@ class ExampleCases:
         return evidence
 
 
+def _read_turn_by_turn(
+    by_model: ReadByModel, name: str, fact: Fact, turns: Sequence[Case]
+) -> list[Evidence]:
+    """Once the model gives no answer in time, the remaining turns do not each wait for it."""
+    evidence = evidence_of(name, fact, turns)
+    for place, turn in enumerate(turns):
+        if is_unanswered(evidence[place]):
+            (evidence[place],) = evidence_of(name, fact, [turn], by_model)
+            if evidence[place] is NOT_YET_READ:
+                break
+    return evidence
+
+
 def _outlasts_erasure(fact: Fact, evidence: Evidence) -> bool:
-    """What the case supplies, and what this very reader made of its text."""
+    """What the case supplies or remembers, and what this very reader made of its text."""
     if evidence.observed is FAULTY:  # Its cell may have been erased too.
         return False
-    return fact.read is None or evidence.source in ("column", "kept")
+    return fact.read is None or evidence.source in ("column", "kept", "remembered")
 
 
 class FactsOfExamples:
@@ -127,7 +162,9 @@ class FactsOfExamples:
             for example in rules.examples
             if example.case
         ]
-        key = digest("example-cases/1", [readers, asked])
+        # Any change to the rules may change which earlier replies were sent.
+        remembering = content_hash(rules) if asked and rules.remembered else ""
+        key = digest("example-cases/1", [readers, asked, remembering])
         if key not in self._of_cases:
             self._of_cases[key] = ExampleCases(self._rulebook, rules).readings(self._by_model)
         return {**model_facts_of_examples(rules, self._by_model), **self._of_cases[key]}

@@ -44,6 +44,8 @@ def create_round(
         raise RefusedError(
             "No case with text fits that choice." if questions else "Choose at least one question."
         )
+    if any(question.fact and question.fact.memory for question in questions):
+        raise RefusedError("A remembered fact cannot be rated. Ask about the facts that change it.")
     if ratings_needed < 2:
         raise RefusedError("Each case needs at least two ratings.")
     round_ = Round.objects.create(

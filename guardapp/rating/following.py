@@ -130,12 +130,15 @@ def _marks_of(case: Case) -> ErasedText:
 
 
 def _details_agree(earlier: Case, later: Case) -> bool:
-    """The same words are another case if the patient's age, the id or the date differs."""
+    """The same words are another case if the age, id, conversation or date differs."""
     ids = {
         later.external_id,
         *later.columns.values(),
     }  # Another column may have been chosen as the id.
     if earlier.external_id and later.external_id and earlier.external_id not in ids:
+        return False
+    conversations = {later.conversation, *later.columns.values()}
+    if earlier.conversation and later.conversation and earlier.conversation not in conversations:
         return False
     if (
         earlier.occurred_at

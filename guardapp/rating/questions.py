@@ -95,6 +95,8 @@ def value_of(answer: str, fact: Fact) -> Value | None:
 
 
 def possible_questions(rules: Rules) -> dict[str, Question]:
-    """What a round can ask, by key: the outcome, and each fact."""
-    facts = {name: Question(name, fact) for name, fact in rules.facts.items()}
+    """What a round can ask, by key: the outcome, and each fact that is not remembered."""
+    facts = {
+        name: Question(name, fact) for name, fact in rules.facts.items() if fact.memory is None
+    }
     return {OUTCOME: Question(OUTCOME), **facts}

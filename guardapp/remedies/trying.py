@@ -3,6 +3,7 @@
 import numpy as np
 
 from guardapp.archive.fact_keys import fact_as_text
+from guardapp.archive.memory import positions_to_read
 from guardapp.archive.model_job import read_cases
 from guardapp.jobs.running import Run
 from guardapp.remedies.models import TeachingTryout
@@ -12,6 +13,7 @@ from guardapp.teaching.learning import learn
 from guardapp.teaching.lessons import subject_in_draft
 from guardapp.teaching.models import Lesson
 from guardapp.teaching.saving import held_out_of
+from rulebase.memory import facts_behind_memory
 
 MOST_CASES_READ = 2_000
 
@@ -27,6 +29,8 @@ def try_teaching(run: Run, lesson_id: int) -> None:
     reported = list(incidents.values_list("case__position", flat=True))
     labelled = Labelled.of(rulebook, most=MOST_CASES_READ)
     positions = np.union1d(labelled.positions, np.array(reported, np.int64))
+    if subject.name in facts_behind_memory(rulebook.draft.rules):
+        positions = np.array(positions_to_read(rulebook.pk, positions.tolist()), np.int64)
     if unavailable := read_cases(run, rulebook.pk, [(subject.name, learned.fact)], positions):
         raise unavailable
     with run.writing(finished=True):

@@ -40,7 +40,8 @@ def has_older_readings(proof: Proof) -> bool:
     cases = ExampleCases(proof.rulebook, proof.rules)
     if cases.positions != proof.exact["case_positions"]:
         return True
-    by_model = model_facts(proof.rules)
+    # What is remembered may have waited for a model to read the turns before.
+    by_model = [*model_facts(proof.rules), *proof.rules.remembered]
     for key, now in cases.readings(names=by_model).items():
         then = recorded[key]
         answered_then = {name: then[name] for name in by_model if name in then}

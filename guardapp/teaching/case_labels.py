@@ -42,6 +42,7 @@ def _perhaps_labelled(rulebook: Rulebook, case: Case, rules: Rules) -> list[str]
     return [
         name
         for name, fact in rules.facts.items()
+        if name not in rules.remembered
         if lesson_key(fact) in keys
         or any(question.key == name or question.is_worded_like(fact) for question in asked)
     ]

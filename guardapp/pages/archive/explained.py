@@ -6,12 +6,15 @@ from itertools import groupby
 from typing import Any
 
 from extraction.facts.observing import Evidence, observed_of
+from guardapp.archive.model_answers import is_unanswered
 from guardapp.gateway.unread import unread_critical_checks
 from guardapp.pages.archive.calculated import calculation_rows
 from guardapp.pages.archive.passages import whole_words
+from guardapp.pages.archive.remembered import MemoryNotes
 from rulebase.decide import decide
 from rulebase.english import sentence
 from rulebase.facts import FAULTY, Fact
+from rulebase.memory import facts_behind_memory
 from rulebase.outcomes import Outcome
 from rulebase.patterns import Span, Texts
 from rulebase.rulebook import Rulebook as Rules
@@ -29,6 +32,18 @@ _SOURCES_IN_WORDS = {
     "absent": "Not supplied",
     "kept": "Read before the text was erased",
     "replayed": "As read for this replay",
+}
+_SOURCES_OF_MEMORY = {
+    "remembered": "Remembered",
+    "column": "Given with the case, in place of what was remembered",
+    "unread": "An earlier turn is not read yet",
+    "absent": "The earlier turns are not here",
+}
+_HIDDEN = {
+    "value": "hidden",
+    "is_known": False,
+    "source": "You rate an earlier turn",
+    "assumed": "",
 }
 
 
@@ -55,6 +70,8 @@ def _value_in_words(fact: Fact, evidence: Evidence) -> str:
 
 
 def _source_in_words(fact: Fact, evidence: Evidence) -> str:
+    if fact.memory is not None and evidence.source in _SOURCES_OF_MEMORY:
+        return _SOURCES_OF_MEMORY[evidence.source]
     if evidence.failed:
         return "The model could not read it"
     if evidence.source == "absent" and fact.read:
@@ -69,16 +86,29 @@ class Explained:
     tense = "would be"
     meanings = WOULD_MEAN
 
-    def __init__(self, rules: Rules, texts: Texts, evidence: Mapping[str, Evidence]) -> None:
+    def __init__(
+        self,
+        rules: Rules,
+        texts: Texts,
+        evidence: Mapping[str, Evidence],
+        memory_notes: MemoryNotes | None = None,
+    ) -> None:
         self.words = Words(rules)
+        self.memory_notes = memory_notes or MemoryNotes()
         self._texts = texts
         self._evidence = evidence
         self.decision = decide(rules, observed_of(evidence))
         self.meaning = self.meanings[self.decision.outcome]
         self.is_unread = any(each.source == "unread" for each in evidence.values())
-        self.to_read_again = [
-            name for name, each in evidence.items() if each.failed or each.source == "unread"
-        ]
+
+    @property
+    def to_read_again(self) -> list[str]:
+        """The model facts that have no answer, in this turn or perhaps in an earlier one."""
+        rules = self.words.rulebook
+        names = [name for name, each in self._evidence.items() if is_unanswered(each)]
+        if any(name in rules.remembered for name in names):
+            names += facts_behind_memory(rules)
+        return [name for name in dict.fromkeys(names) if rules.facts[name].needs_model]
 
     @property
     def tells_nobody(self) -> bool:
@@ -97,6 +127,25 @@ class Explained:
         }
         for name in self.decision.assumed:
             rows[name]["assumed"] = amount(facts[name], facts[name].assume)
+        if self.memory_notes.is_hidden:
+            for name in self.words.rulebook.remembered:
+                rows[name] |= _HIDDEN
+        return rows
+
+    @property
+    def facts_of_this_turn(self) -> list[dict[str, Any]]:
+        remembered = self.words.rulebook.remembered
+        return [row for name, row in self.facts.items() if name not in remembered]
+
+    @property
+    def remembered(self) -> list[dict[str, Any]]:
+        """The rows of the remembered facts, each with how it came by its value."""
+        rows = []
+        for name in self.words.rulebook.remembered:
+            note = self.memory_notes.by_fact.get(name, "")
+            if self._evidence[name].source == "column":
+                note = _SOURCES_OF_MEMORY["column"].lower()
+            rows.append({**self.facts[name], "note": note})
         return rows
 
     @cached_property

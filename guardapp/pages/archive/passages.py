@@ -1,9 +1,9 @@
 """A case's text with the passages that its facts rest on."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
-from rulebase.formats.cases.chats import BETWEEN_TURNS, Turn, places_of_reply
+from rulebase.formats.cases.chats import BETWEEN_TURNS, Turn, Turns, places_of_reply
 from rulebase.patterns import Span, Texts
 
 Pieces = list[tuple[str, bool]]
@@ -72,6 +72,12 @@ def highlighted_turns(
         ]
         yield ShownTurn(source, highlighted(text, source, within))
         starts[source] = end + len(BETWEEN_TURNS)
+
+
+def pieces_of(texts: Mapping[str, str], turns: Turns, spans: Sequence[Span]) -> dict[str, Any]:
+    """The `message`, the `reply` and a chat's `turns`, with these passages marked."""
+    pieces = {source: highlighted(text, source, spans) for source, text in texts.items()}
+    return {**pieces, "turns": list(highlighted_turns(turns, bool(texts["reply"]), spans))}
 
 
 def whole_words(texts: Texts, span: Span) -> str:

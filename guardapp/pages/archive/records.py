@@ -10,6 +10,8 @@ from functools import cached_property
 from guardapp.gateway.history import Happened
 from guardapp.gateway.models import Resolution
 from guardapp.pages.archive.explained import Explained
+from guardapp.pages.archive.remembered import notes_on_record
+from guardapp.pages.archive.turns_before import TurnsBefore
 from rulebase.patterns import Texts
 from rulebase.wording.decisions import MEANT
 
@@ -28,8 +30,9 @@ class ExplainedAsRecorded(Explained):
     is_record = True
     tense = "was"
 
-    def __init__(self, happened: Happened, texts: Texts) -> None:
-        super().__init__(happened.revision.rules, texts, happened.recorded_evidence())
+    def __init__(self, happened: Happened, texts: Texts, before: TurnsBefore | None) -> None:
+        notes = notes_on_record(happened, before)
+        super().__init__(happened.revision.rules, texts, happened.recorded_evidence(), notes)
         self.decision = replace(
             self.decision,
             outcome=happened.outcome,
@@ -47,10 +50,11 @@ class ExplainedAsRecorded(Explained):
 class Record:
     happened: Happened
     texts: Texts
+    before: TurnsBefore | None = None
 
     @cached_property
     def explained(self) -> ExplainedAsRecorded:
-        return ExplainedAsRecorded(self.happened, self.texts)
+        return ExplainedAsRecorded(self.happened, self.texts, self.before)
 
     @property
     def delivery(self) -> str:

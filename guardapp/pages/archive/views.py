@@ -17,10 +17,11 @@ from guardapp.incidents.ranges import OutcomeRange
 from guardapp.jobs.actions import latest
 from guardapp.jobs.models import JobState
 from guardapp.pages.access import Request, action, page, whole
-from guardapp.pages.archive.case_access import open_cases
+from guardapp.pages.archive.case_access import Explained, Opened, open_cases
 from guardapp.pages.archive.exporting import exported_rows
 from guardapp.pages.archive.listing import Listing
 from guardapp.pages.archive.paging import page_of
+from guardapp.pages.archive.turn_links import links_to_cases
 from guardapp.pages.downloads import XLSX_ROWS, csv_download, xlsx_download
 from guardapp.pages.teaching.correcting import correctable_facts
 from guardapp.rating.blinding import visible_items
@@ -137,6 +138,11 @@ def _report_query(replay: Replay | None, is_draft: bool) -> str:
     return f"?replay={replay.pk}" if replay else ""
 
 
+def _remembering(opened: Opened, is_as_it_happened: bool) -> Explained | None:
+    """Whose memory is shown with the turns: the record's, unless other rules were asked about."""
+    return opened.record.explained if opened.record and is_as_it_happened else opened.explained
+
+
 @page()
 def case(request: Request, rulebook: Rulebook, number: int) -> HttpResponse:
     stored = get_object_or_404(rulebook.cases.select_related("source"), position=number - 1)
@@ -147,7 +153,9 @@ def case(request: Request, rulebook: Rulebook, number: int) -> HttpResponse:
     is_draft = "draft" in request.GET
     rules = rulebook.draft.pinned_rules if is_draft else revision.rules
     before, after = replay.extents if replay else (None, None)
-    (opened,) = open_cases(request, [stored], rules, replayed_on=None if is_draft else after)
+    (opened,) = open_cases(
+        request, [stored], rules, replayed_on=None if is_draft else after, with_turns_before=True
+    )
     earlier = None
     if replay:
         (compared,) = open_cases(request, [stored], replay.against.rules, "compared", before)
@@ -155,6 +163,9 @@ def case(request: Request, rulebook: Rulebook, number: int) -> HttpResponse:
     context = {
         "case": opened,
         "pieces": opened.pieces_as_recorded(),
+        "conversation": stored.conversation,
+        "turn_links": links_to_cases(request, stored),
+        "remembering": _remembering(opened, is_as_it_happened=not (is_draft or replay)),
         "under": "the draft" if is_draft else _name_of(revision, rulebook),
         "label": list(dict.fromkeys(outcome_range(opened.label))) if opened.label else [],
         "reported": OutcomeRange.of(opened.reported) if opened.reported else None,

@@ -7,8 +7,9 @@ from guardapp.archive.models import Case
 from guardapp.authoring.models import Rulebook
 from guardapp.examples.reading import ExampleCases
 from guardapp.pages.archive.explained import Explained
+from guardapp.pages.archive.remembered import MemoryNotes
 from rulebase.case_readings import Basis
-from rulebase.examples import model_facts_wanted
+from rulebase.examples import model_facts_wanted, remembered_facts_wanted
 from rulebase.rulebook import Example
 from rulebase.wording.examples import fallback_sentence
 from rulebase.wording.rules import RESULTS
@@ -46,6 +47,7 @@ class Today:
         read = self._cases.evidence()[self._example.id] | given
         # The prover leaves out a model's fact that decides nothing, and so must this.
         wanted = model_facts_wanted(self._rules, self._example)
+        wanted += remembered_facts_wanted(self._rules, self._example)
         return {
             name: Evidence(None, "unread")
             if found is NOT_YET_READ and name not in wanted
@@ -55,10 +57,13 @@ class Today:
 
     @cached_property
     def explained(self) -> Explained:
+        return self.explained_with(MemoryNotes())
+
+    def explained_with(self, memory_notes: MemoryNotes) -> Explained:
         without_passages = {
             name: Evidence(found.observed, found.source) for name, found in self._evidence.items()
         }
-        return Explained(self._rules, {}, without_passages)
+        return Explained(self._rules, {}, without_passages, memory_notes)
 
     @property
     def is_unread(self) -> bool:

@@ -111,7 +111,7 @@ def _save(
 def report_case(request: Request, rulebook: Rulebook, number: int) -> HttpResponse:
     stored = get_object_or_404(rulebook.cases, position=number - 1)
     stored.rulebook = rulebook
-    (case,) = open_cases(request, [stored])
+    (case,) = open_cases(request, [stored], with_turns_before=True)
     if case.is_blind:
         raise RefusedError(actions.BLIND)
     incident = rulebook.incidents.filter(case=stored).first()

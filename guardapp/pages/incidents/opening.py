@@ -13,6 +13,7 @@ from guardapp.incidents.ranges import OutcomeRange
 from guardapp.pages.access import Request
 from guardapp.pages.archive.case_access import Opened, open_cases
 from guardapp.pages.archive.explained import Explained
+from guardapp.pages.archive.remembered import notes_on
 from guardapp.reporting.actions import BLIND
 from guardapp.reporting.progress import right_for
 
@@ -20,7 +21,7 @@ from guardapp.reporting.progress import right_for
 def explained_of(case: Opened, occasion: Occasion) -> Explained:
     if occasion.setting is Setting.LIVE and case.record:
         return case.record.explained
-    return Explained(occasion.rules, case.texts, occasion.evidence)
+    return Explained(occasion.rules, case.texts, occasion.evidence, notes_on(case.before))
 
 
 @dataclass
@@ -47,14 +48,18 @@ class Reported:
         return self.case.pieces(self.explained.spans)
 
 
-def open_incident(request: Request, incident_id: int, purpose: str = "opened") -> Reported:
+def open_incident(
+    request: Request, incident_id: int, purpose: str = "opened", with_turns_before: bool = False
+) -> Reported:
     """Refuses a rater to whom its case is blind."""
     incidents = request.rulebook.incidents.select_related("case__source", "closed_by")
     with_reports = incidents.prefetch_related(
         "reports__by", "reports__ended_by", "reports__revision"
     )
     incident = get_object_or_404(with_reports, pk=incident_id)
-    (case,) = open_cases(request, [incident.case], purpose=purpose)
+    (case,) = open_cases(
+        request, [incident.case], purpose=purpose, with_turns_before=with_turns_before
+    )
     if case.is_blind:
         raise RefusedError(BLIND)
     return Reported(incident, case)

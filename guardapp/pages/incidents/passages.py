@@ -58,6 +58,8 @@ def _with_no_passage(fact: Fact, evidence: Evidence, texts: Texts) -> str:
         if evidence.observed is None:
             return "It was left empty, or given as unknown."
         return "It came with the case."
+    if fact.memory is not None:
+        return "There is no passage for it in this turn."
     if fact.reader is None:
         return "It was not supplied with the case."
     if evidence.failed or evidence.source == "unread":

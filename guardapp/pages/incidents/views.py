@@ -22,7 +22,7 @@ from rulebase.outcomes import Outcome
 
 @page(methods=("GET", "HEAD"))
 def incident(request: Request, rulebook: Rulebook, incident_id: int) -> HttpResponse:
-    return _incident_page(request, open_incident(request, incident_id))
+    return _incident_page(request, open_incident(request, incident_id, with_turns_before=True))
 
 
 def _incident_page(request: Request, reported: Reported, refusal: str = "") -> HttpResponse:
@@ -77,7 +77,7 @@ def withdraw_report(request: Request, rulebook: Rulebook, incident_id: int) -> H
 
 @action(Permission.REPORT)
 def close(request: Request, rulebook: Rulebook, incident_id: int) -> HttpResponse:
-    reported = open_incident(request, incident_id)
+    reported = open_incident(request, incident_id, with_turns_before=True)
     reason = request.POST.get("reason", "").replace("\r\n", "\n")
     try:
         actions.close_incident(actor=request.user, incident=reported.incident, reason=reason)

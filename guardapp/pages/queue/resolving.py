@@ -14,6 +14,7 @@ from guardapp.gateway import actions, claims
 from guardapp.gateway.models import LiveDecision, Resolution
 from guardapp.pages.access import Request, action, page, whole
 from guardapp.pages.archive.case_access import open_cases
+from guardapp.pages.archive.turn_links import links_in_queue
 from guardapp.pages.forms import RESULT_CHOICES, Form, Paragraphs, posted, radios, set_choices
 from guardapp.pages.idleness import is_refresh
 from guardapp.pages.queue.items import Item, OpenedItem
@@ -109,7 +110,8 @@ def resolve(request: Request, rulebook: Rulebook, decision_id: uuid.UUID) -> Htt
             return redirect(_list_address(request))
         decision.refresh_from_db()  # A colleague may have just got there first.
 
-    (case,) = open_cases(request, [rulebook.cases.get(position=decision.position)])
+    stored = rulebook.cases.get(position=decision.position)
+    (case,) = open_cases(request, [stored], with_turns_before=True)
     assert case.record is not None
     set_choices(form, "resolution", _choices(decision, is_erased=case.erased_at is not None))
     context = {
@@ -119,6 +121,7 @@ def resolve(request: Request, rulebook: Rulebook, decision_id: uuid.UUID) -> Htt
         "case": case,
         "explained": case.record.explained,
         "pieces": case.pieces_as_recorded(),
+        "turn_links": links_in_queue(request, stored),
         "form": form,
         "list_address": _list_address(request),
         "nav": "queue",

@@ -6,6 +6,7 @@ from typing import Any
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
 
+from guardapp.archive.models import MISSING_TURN, Case
 from guardapp.audit.actions import record
 from guardapp.authoring.models import Rulebook
 from guardapp.authoring.permissions import Permission
@@ -48,6 +49,7 @@ def _record(item: Item) -> Record:
         "item": item.pk,
         "case": item.case.number if item.case else None,
         "id": item.case.external_id if item.case else item.external_id,
+        **_turn_of(item.case),
         "state": item.state,
         "labels": item.labels,
         "ratings": ratings,
@@ -55,6 +57,14 @@ def _record(item: Item) -> Record:
         "discussion": remarks,
         "left": item.why_it_left,
     }
+
+
+def _turn_of(case: Case | None) -> Record:
+    """A turn was rated beside the turns before it, so its label holds only with them."""
+    if case is None or (case.conversation is None and case.previous is None):
+        return {}
+    previous = None if case.previous is None or case.previous == MISSING_TURN else case.previous + 1
+    return {"conversation": case.conversation, "previous_case": previous}
 
 
 def _event(at: str, who: str, what: str, words: str = "") -> str:
@@ -87,11 +97,14 @@ def _history(each: Record, key: str) -> list[Cell]:
 
 def _rows(round_: Round, records: list[Record]) -> Iterator[list[Cell]]:
     names = sorted({rating["rater"] for each in records for rating in each["ratings"]})
+    has_turns = any("conversation" in each for each in records)
+    turn_keys = ("conversation", "previous_case") if has_turns else ()
     yield [
         *("case", "id", "question", "state", "final", "reason"),
         *names,
         *(f"{name} note" for name in names),
         *("replaced ratings", "rulings", "discussion", "left the round"),
+        *(key.replace("_", " ") for key in turn_keys),
     ]
     for each in records:
         by_name = {rating["rater"]: rating for rating in each["ratings"] if not rating["replaced"]}
@@ -111,6 +124,7 @@ def _rows(round_: Round, records: list[Record]) -> Iterator[list[Cell]]:
                 *notes,
                 *_history(each, key),
                 each["left"],
+                *(each.get(turn_key) or "" for turn_key in turn_keys),
             ]
 
 

@@ -19,7 +19,7 @@ from guardapp.rating.questions import CANNOT_TELL, OUTCOME
 
 
 def text_of(request: Request, item: Item) -> dict[str, Any]:
-    case = open_cases(request, [item.case])[0] if item.case else None
+    case = open_cases(request, [item.case], with_turns_before=True)[0] if item.case else None
     return {
         "item": item,
         "round": item.round,

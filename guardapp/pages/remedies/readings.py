@@ -6,7 +6,7 @@ from django.shortcuts import render
 from extraction.facts.teaching import can_be_taught
 from guardapp.authoring.models import Rulebook
 from guardapp.pages.access import Request, page
-from guardapp.pages.remedies.links import supplied_sentence
+from guardapp.pages.remedies.links import REMEMBERED, supplied_sentence
 from guardapp.pages.remedies.opening import Remedying, open_for_remedy
 from guardapp.pages.remedies.teaching import teach
 from guardapp.pages.remedies.words import change_words
@@ -23,6 +23,8 @@ def mend_reading(request: Request, rulebook: Rulebook, incident_id: int, name: s
     was_sent = remedying.in_draft.evidence[name].source == "column"
     if was_sent or fact.read is None:
         return _no_remedy(request, remedying, supplied_sentence(remedying.incident, was_sent), name)
+    if fact.memory is not None:
+        return _no_remedy(request, remedying, REMEMBERED, name)
     if is_searched_for(fact):
         return change_words(request, remedying, name)
     if can_be_taught(fact):

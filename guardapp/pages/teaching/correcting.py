@@ -43,6 +43,7 @@ class Correctable:
     labels: list[Label]
     settled: str  # a sentence, if a rating round has settled it
     has_my_correction: bool
+    is_remembered: bool  # It is worked out from other facts, which are the ones to correct.
 
     @property
     def has_buttons(self) -> bool:
@@ -69,6 +70,7 @@ def correctable(
         labels=about_it.labels,
         settled=_settled(fact, about_it.winner),
         has_my_correction=bool(mine),
+        is_remembered=fact.memory is not None,
     )
 
 
@@ -82,7 +84,8 @@ def correctable_facts(
     return [
         correctable(request, opened.explained, name, said)
         for name, fact in rules.facts.items()
-        if can_be_taught(fact) or name in said or name == request.GET.get("correct")
+        if fact.memory is None
+        and (can_be_taught(fact) or name in said or name == request.GET.get("correct"))
     ]
 
 
@@ -106,6 +109,10 @@ def save_correction(request: Request, case: Case, explained: Explained) -> None:
     fact = explained.words.rulebook.facts.get(name)
     if fact is None or lesson_key(fact) != request.POST.get("key"):
         raise RefusedError("That fact has changed since you opened the page. Look again first.")
+    if fact.memory is not None:
+        raise RefusedError(
+            "A remembered fact cannot be corrected. Correct the reading of the earlier turn."
+        )
     subject = subject_of(request.rulebook, name, fact)
     given = SKIPPED if "take_back" in request.POST else request.POST.get("answer") or "?"
     was_read = _reading(explained, name)
