@@ -98,6 +98,13 @@ class Promise:
         return Count(Event(has_begun, "delivered"), Event(self.without, "delivered"))
 
     @property
+    def due(self) -> Condition:
+        """When this turn's reply must have `without`, or be held back, to keep the promise."""
+        if self.most == 0:
+            return self.count.counts.when
+        return Comparison(Sum.of(self.counter), ">=", Sum.of(Decimal(self.most)))
+
+    @property
     def always(self) -> Condition:
         return Comparison(Sum.of(self.counter), "<=", Sum.of(Decimal(self.most)))
 
@@ -145,6 +152,11 @@ def earlier_event(memory: RememberedRead | None) -> Event | None:
     return latch.begins
 
 
+def earlier_latch(name: str, only_if_sent: bool) -> Latch:
+    """The shape of the `earlier` of a `SoFar`."""
+    return Latch(Event(Name(name), "delivered" if only_if_sent else None))
+
+
 def so_far_of(condition: Condition, rulebook: Contents) -> SoFar | None:
     """For "at no point so far", ask it of the part under the `not`."""
     match condition:
@@ -173,13 +185,17 @@ def promise_of(guarantee: Guarantee, rulebook: Contents) -> Promise | None:
     if limit is None:
         return None
     counter, most = limit
+    promise = promise_counted_by(counter, most, rulebook)
+    highest = rulebook.facts[counter].max if promise else None
+    return promise if highest is not None and highest > most else None
+
+
+def promise_counted_by(counter: str, most: int, rulebook: Contents) -> Promise | None:
+    """What a limit on this fact would promise, if its range went far enough."""
     count = count_of(counter, rulebook.remembered.get(counter))
     if count is None or count.restarts is None or not count.restart_wins:
         return None
     if {count.counts.if_reply, count.restarts.if_reply} != {"delivered"}:
-        return None
-    highest = rulebook.facts[counter].max
-    if highest is None or highest <= most:
         return None
 
     counted = disjuncts(count.counts.when)

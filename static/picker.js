@@ -10,8 +10,10 @@ function partsOf(element) {
   };
 }
 
+// There is no option if nothing matches, in a list that cannot make a new fact.
 function highlight({ box, list }, option) {
   for (const each of list.children) each.setAttribute("aria-selected", each === option);
+  if (!option) return box.removeAttribute("aria-activedescendant");
   box.setAttribute("aria-activedescendant", option.id);
   option.scrollIntoView({ block: "nearest" });
 }
@@ -80,6 +82,7 @@ document.addEventListener("keydown", (event) => {
   const at = shown.findIndex((option) => option.getAttribute("aria-selected") === "true");
   if (event.key === "Escape") close(parts);
   else if (parts.list.hidden) open(parts);
+  else if (!shown.length) return;
   else if (event.key === "Enter") choose(parts, shown[at]);
   else highlight(parts, shown.at((at + (event.key === "ArrowDown" ? 1 : -1)) % shown.length));
 });

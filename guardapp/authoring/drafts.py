@@ -16,6 +16,7 @@ from rulebase.english import counted, listed, quoted
 from rulebase.formats.hashing import digest
 from rulebase.formats.rulebooks import to_data
 from rulebase.merging import merge
+from rulebase.remembering import tidied
 from rulebase.renaming import renaming_between
 from rulebase.rulebook import Rulebook as Rules
 from rulebase.wording.changes import differences
@@ -117,7 +118,7 @@ def edit(
             raise ConflictError(
                 "Someone changed this while you had it open, perhaps you in another tab."
             )
-        draft.document = stored(change(draft.rules))
+        draft.document = stored(tidied(draft.rules, change(draft.rules)))
     return draft.rules
 
 
@@ -129,7 +130,7 @@ def apply(
     Either it rewrites nothing that a form showed, or the caller has checked it under the lock.
     """
     with _editing(actor, rulebook, summary) as draft:
-        draft.document = stored(change(draft.rules))
+        draft.document = stored(tidied(draft.rules, change(draft.rules)))
 
 
 def delete_item(*, actor: User, rulebook: Rulebook, section: str, key: str, seen: str) -> None:

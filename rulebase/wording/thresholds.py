@@ -10,11 +10,13 @@ from rulebase.calculations import Calculation, Item
 from rulebase.conditions import Comparison, Condition, Sum, walk
 from rulebase.english import sentence
 from rulebase.exact import scaled, unscaled
+from rulebase.facts import Fact
 from rulebase.parts import Check, Guarantee
 from rulebase.wording.bands import gaps_and_overlaps
 from rulebase.wording.calculations import range_in_words
+from rulebase.wording.memory_warnings import fact_memory_warnings, range_warnings
 from rulebase.wording.rules import Words
-from rulebase.wording.units import comparison_warnings, formula_warnings
+from rulebase.wording.units import comparison_warnings, formula_warnings, sum_warnings
 
 
 def threshold_warnings(words: Words, section: str, item: object) -> Iterator[str]:
@@ -29,6 +31,15 @@ def _warnings(words: Words, item: object) -> Iterator[str]:
         for measure in item.items:
             yield from measure_warnings(words, measure)
         return
+    if isinstance(item, Fact):
+        yield from _of_updates(words, item)
+        yield from fact_memory_warnings(words, item)
+        return
+    if isinstance(item, Guarantee) and item.always is not None:
+        # A limit beyond the range is told once, as what it does to the promise.
+        of_range = list(range_warnings(words, item.always))
+        yield from of_range or condition_warnings(words, item.always)
+        return
     conditions = [getattr(item, "when", None)]
     if isinstance(item, Check):
         conditions = [item.condition, *(reading.when for reading in item.readings)]
@@ -36,6 +47,18 @@ def _warnings(words: Words, item: object) -> Iterator[str]:
         conditions.append(item.within)
     for condition in filter(None, conditions):
         yield from condition_warnings(words, condition)
+
+
+def _of_updates(words: Words, fact: Fact) -> Iterator[str]:
+    if fact.memory is None:
+        return
+    name = next((key for key, each in words.rulebook.facts.items() if each == fact), None)
+    for update in fact.memory.updates:
+        yield from condition_warnings(words, update.when)
+        if not isinstance(update.to, Sum):
+            yield from condition_warnings(words, update.to)
+        elif name is not None:
+            yield from sum_warnings(words, update.to, name)
 
 
 def measure_warnings(words: Words, item: Item) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from rulebase.conditions import Comparison
+from rulebase.conditions import Comparison, Sum
 from rulebase.conditions.arithmetic import Formula
 from rulebase.units.carrying import (
     Clash,
@@ -19,6 +19,12 @@ from rulebase.wording.rules import Words
 def comparison_warnings(words: Words, comparison: Comparison) -> Iterator[str]:
     for clash in clashes_in_comparison(comparison, words.rulebook):
         yield f"{_unlike(words, clash)} The numbers are compared as they are, not converted."
+
+
+def sum_warnings(words: Words, total: Sum, given_to: str) -> Iterator[str]:
+    """Of a sum that becomes a remembered fact's value."""
+    for clash in clashes_in_comparison(Comparison(Sum.of(given_to), "==", total), words.rulebook):
+        yield f"{_unlike(words, clash)} The numbers are used as they are, not converted."
 
 
 def formula_warnings(words: Words, formula: Formula, unit: str) -> Iterator[str]:

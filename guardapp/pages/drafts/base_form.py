@@ -12,19 +12,24 @@ from guardapp.pages.drafts import builder
 from guardapp.pages.drafts.builder import Fields, Node
 from guardapp.pages.drafts.merging import CollisionError, Seen, Values, differing, merged
 from guardapp.pages.drafts.refusals import in_plain_words
+from guardapp.pages.drafts.so_far import latch_behind, turn_choices
 from guardapp.pages.forms import Form
 from rulebase import edits
 from rulebase.conditions import Condition, Name
 from rulebase.english import quoted, sentence
 from rulebase.errors import RulebookError
 from rulebase.formats.rulebooks import to_data
+from rulebase.memory_shapes import earlier_event
 from rulebase.naming import fresh_id
+from rulebase.remembering import made_facts, tidied, with_facts_unchecked, with_latches
 from rulebase.rulebook import Rulebook as Rules
 from rulebase.wording.items import NOUNS, item_title
 from rulebase.wording.rules import COMPARISONS, Words
 
 
-def flat(values: Mapping[str, Any], **conditions: Condition | None) -> Fields:
+def flat(
+    values: Mapping[str, Any], rules: Rules | None = None, /, **conditions: Condition | None
+) -> Fields:
     """Values and conditions as a browser would post them."""
     fields = Fields()
     for name, value in values.items():
@@ -33,7 +38,7 @@ def flat(values: Mapping[str, Any], **conditions: Condition | None) -> Fields:
         elif value is not None and value is not False:
             fields[name] = str(value)
     for path, condition in conditions.items():
-        for name, listed in builder.group_of(condition).write(path):
+        for name, listed in builder.group_of(condition, rules).write(path):
             fields.setlist(name, listed)
     return fields
 
@@ -66,6 +71,10 @@ class DraftForm(Form):
         self.groups = {path: self.read_group(path) for path in self.conditions}
         self.focus = ""
         self.prepare()
+        # What the rows can name. Beside the draft's facts, it has those that saving would make.
+        self.row_rules = self.with_unsaved_facts(rules)
+        if self.row_rules is not rules:
+            self.words = Words(self.row_rules)
         for name, field in self.fields.items():
             if isinstance(field, forms.MultipleChoiceField):
                 self.initial[name] = posted.getlist(self.add_prefix(name))
@@ -93,6 +102,12 @@ class DraftForm(Form):
 
     def prepare(self) -> None:
         """Adds the fields and choices that depend on the rulebook."""
+
+    def with_unsaved_facts(self, rules: Rules) -> Rules:
+        """With the remembered facts that rows need in order to say "at any point so far"."""
+        rows = (row for group in self.groups.values() for row in group.walk())
+        latches = (latch_behind(row.name, row.turns, rules) for row in rows)
+        return with_latches(rules, filter(None, latches))
 
     def item_data(self) -> Any:
         """The item as plain data, without its id."""
@@ -171,17 +186,23 @@ class DraftForm(Form):
             raise
 
     def _applied(self, rules: Rules, data: Any) -> tuple[Rules, str]:
-        key = self.key or self.fresh_key(rules)
+        made = {name: self.row_rules.facts[name] for name in self.made_for_rows}
+        ready = with_facts_unchecked(rules, made)
+        key = self.key or self.fresh_key(ready)
         try:
-            changed = self.apply(rules, key, data)
+            changed = tidied(rules, self.apply(ready, key, data), spare=made)
         except RulebookError as error:
-            raise RefusedError("\n".join(self._explain(error, rules, key))) from None
+            raise RefusedError("\n".join(self._explain(error, ready, key))) from None
         added = None if self.key else edits.items_of(changed, self.section).get(key)
         if added:
             for twin, item in edits.items_of(rules, self.section).items():
                 if _without_id(item) == _without_id(added):  # A double click adds it once.
                     return rules, twin
         return changed, key
+
+    @property
+    def made_for_rows(self) -> list[str]:
+        return [name for name in self.row_rules.facts if name not in self.rules.facts]
 
     def apply(self, rules: Rules, key: str, data: Any) -> Rules:
         has_id = self.section not in (*edits.NAMED_SECTIONS, "exclusions")
@@ -211,12 +232,11 @@ class DraftForm(Form):
     ) -> Condition | None:
         """The condition `was` is kept as it was spelled, if its rows have not been touched."""
         group = self.groups[path]
-        condition = builder.condition_of(group, self.rules)
-        if condition is None and required and not any(node.error for node in group.walk()):
-            group.error = "Choose at least one fact."
+        read = builder.required_condition if required else builder.condition_of
+        condition = read(group, self.row_rules)
         if was is None:
             return condition
-        untouched = builder.condition_of(builder.group_of(was), self.rules)
+        untouched = builder.condition_of(builder.group_of(was, self.rules), self.row_rules)
         return was if condition == untouched else condition
 
     @property
@@ -233,24 +253,28 @@ class DraftForm(Form):
     def ready_groups(self) -> dict[str, Node]:
         """The builders, with each row given what its template needs."""
         for path, group in self.groups.items():
-            builder.fit(group, self.rules)
-            self._dress(group, path)
+            builder.fit(group, self.row_rules)
+            self.dress(group, path)
         return self.groups
 
-    def _dress(self, node: Node, path: str) -> None:
-        fact = self.rules.facts.get(node.name)
+    def dress(self, node: Node, path: str) -> None:
+        rules = self.row_rules
+        fact = rules.facts.get(node.name)
         node.path = path
         node.fact = fact
         node.label = self.options.get(node.name, builder.unlisted_label(node.name))
         node.operators = COMPARISONS
         if node.kind == "test":
-            node.operators = builder.operators_for(node.name, self.rules)
-        node.is_number = builder.is_quantity(node.name, self.rules)
-        node.unit = builder.unit_of(node.name, self.rules)
+            node.operators = builder.operators_for(node.name, rules)
+        node.options = self.offered
+        node.turn_choices = turn_choices(node.name, node.turns, rules)
+        node.is_from_earlier = node.name in rules.remembered
+        node.is_number = builder.is_quantity(node.name, rules)
+        node.unit = builder.unit_of(node.name, rules)
         node.choices = builder.choice_values(node.name, self.words) if fact and fact.choices else {}
         node.is_chosen = node.name in self.options and node.name not in builder.CONSTANTS
         for index, child in enumerate(node.children):
-            self._dress(child, f"{path}-{index}")
+            self.dress(child, f"{path}-{index}")
 
     @cached_property
     def options(self) -> dict[str, str]:
@@ -264,11 +288,21 @@ class DraftForm(Form):
         return {name: sentence(self.words.name(name))[:-1] for name in names} | builder.CONSTANTS
 
     @cached_property
+    def offered(self) -> dict[str, str]:
+        """What a condition's picker lists.
+
+        The fact behind "at any point so far" leaves out this turn, so choosing it would be a slip.
+        """
+        rules = self.rules
+        behind = {name for name in made_facts(rules) if earlier_event(rules.remembered[name])}
+        return {name: label for name, label in self.options.items() if name not in behind}
+
+    @cached_property
     def number_options(self) -> dict[str, str]:
         labels = {}
         for name, label in self.options.items():
-            if builder.is_quantity(name, self.rules):
-                unit = builder.unit_of(name, self.rules)
+            if builder.is_quantity(name, self.row_rules):
+                unit = builder.unit_of(name, self.row_rules)
                 needs_unit = unit and f" {unit} " not in f"{label} "
                 labels[name] = f"{label} ({unit})" if needs_unit else label
         return labels

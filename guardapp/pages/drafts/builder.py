@@ -1,12 +1,13 @@
 """A condition as the rows and groups of a form. Unlike a condition, it may be half-filled."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Self, cast
 
 from django.utils.datastructures import MultiValueDict
 
+from guardapp.pages.drafts.so_far import latch_behind, suited_turns, turns_of
 from rulebase import exact, limits, spellings
 from rulebase.conditions import (
     Addend,
@@ -29,6 +30,8 @@ from rulebase.conditions.logic import Between, between
 from rulebase.english import sentence
 from rulebase.facts import Fact
 from rulebase.formats.cases.numbers import readings
+from rulebase.memory_shapes import so_far_of, with_so_far_joined
+from rulebase.remembering import name_of_latch
 from rulebase.rulebook import Rulebook as Rules
 from rulebase.wording.rules import COMPARISONS, Words
 
@@ -41,7 +44,7 @@ MODES = {
     "none": "None of these",
     "at_least": "At least…",
 }
-_TEXT_FIELDS = ("kind", "mode", "needed", "name", "operator", "value", "upper", "weight")
+_TEXT_FIELDS = ("kind", "mode", "needed", "name", "operator", "value", "upper", "weight", "turns")
 
 
 class UnfinishedError(ValueError):
@@ -50,7 +53,7 @@ class UnfinishedError(ValueError):
 
 @dataclass
 class Node:
-    kind: str = "test"  # or "group", or "calculation"
+    kind: str = "test"  # or "group", "calculation", or "sum", which has only a left side
     mode: str = "all"
     needed: str = "2"
     children: list["Node"] = field(default_factory=list)
@@ -62,6 +65,7 @@ class Node:
     left: list[tuple[str, str]] = field(default_factory=list)  # (factor, fact or "")
     right: list[tuple[str, str]] = field(default_factory=list)
     weight: str = "1"
+    turns: str = ""  # empty for this turn alone; see `so_far`
     path: str = ""
     error: str = ""
 
@@ -70,7 +74,10 @@ class Node:
     label: str = ""
     operators: Mapping[str, str] = field(default_factory=dict)
     choices: Mapping[str, str] = field(default_factory=dict)
+    turn_choices: Mapping[str, str] = field(default_factory=dict)
+    options: Mapping[str, str] = field(default_factory=dict)
     is_chosen: bool = False
+    is_from_earlier: bool = False
     is_number: bool = False
     unit: str = ""
 
@@ -146,12 +153,25 @@ class Node:
         self.right = [right]
 
 
-def group_of(condition: Condition | None) -> Node:
-    node = Node() if condition is None else _node_of(condition)
+def group_of(condition: Condition | None, rules: Rules | None = None) -> Node:
+    """Only with the `rules` can "at any point so far" be recognised, and shown as one row."""
+    node = Node() if condition is None else _node_of(condition, rules)
     return node if node.kind == "group" else Node("group", children=[node])
 
 
-def _node_of(condition: Condition) -> Node:
+def sum_rows(total: Sum) -> Node:
+    return Node("sum", left=_typed(total))
+
+
+def _node_of(condition: Condition, rules: Rules | None) -> Node:
+    def nodes_of(parts: Sequence[Condition]) -> list[Node]:
+        return [_node_of(part, rules) for part in parts]
+
+    def alternatives(parts: Sequence[Condition]) -> list[Node]:
+        return nodes_of(with_so_far_joined(parts, rules) if rules else parts)
+
+    if rules and (row := _so_far_row(condition, rules)):
+        return row
     match between(condition):
         case Between(
             Sum(lone_name=str(name)),
@@ -168,13 +188,13 @@ def _node_of(condition: Condition) -> Node:
             return Node(name=name, operator="yes" if isinstance(condition, Name) else "no")
         case Not(part):
             denied = part.parts if isinstance(part, AnyOf) else [part]
-            return Node("group", "none", children=list(map(_node_of, denied)))
+            return Node("group", "none", children=alternatives(denied))
         case All(parts):
-            return Node("group", "all", children=list(map(_node_of, parts)))
+            return Node("group", "all", children=nodes_of(parts))
         case AnyOf(parts):
-            return Node("group", "any", children=list(map(_node_of, parts)))
+            return Node("group", "any", children=alternatives(parts))
         case AtLeast(needed, parts, weights):
-            group = Node("group", "at_least", str(needed), list(map(_node_of, parts)))
+            group = Node("group", "at_least", str(needed), nodes_of(parts))
             for child, weight in zip(group.children, weights, strict=True):
                 child.weight = str(weight)
             return group
@@ -193,6 +213,14 @@ def _node_of(condition: Condition) -> Node:
     raise AssertionError(condition)
 
 
+def _so_far_row(condition: Condition, rules: Rules) -> Node | None:
+    so_far = so_far_of(condition.part if isinstance(condition, Not) else condition, rules)
+    if so_far is None:
+        return None
+    operator = "no" if isinstance(condition, Not) else "yes"
+    return Node(name=so_far.name, operator=operator, turns=turns_of(so_far, rules))
+
+
 def _typed(side: Sum) -> list[tuple[str, str]]:
     return [(exact.plain(each.factor), each.name or "") for each in side.addends]
 
@@ -206,6 +234,7 @@ def fit(node: Node, rules: Rules) -> None:
                 row.become_calculation(right=("1", other))
             elif ":" in row.value:  # It is left over from a choice.
                 row.value = ""
+        row.turns = suited_turns(row.name, row.turns, rules)
         allowed = operators_for(row.name, rules) if row.kind == "test" else COMPARISONS
         if row.operator in allowed:
             continue
@@ -263,11 +292,32 @@ def typed_number(text: str, unit: str = "") -> Decimal:
 
 
 def condition_of(node: Node, rules: Rules) -> Condition | None:
-    """None if nothing is filled in. Whatever is wrong is left in the `error` of its row."""
+    """None if nothing is filled in. Whatever is wrong is left in the `error` of its row.
+
+    The `rules` must have a fact for each row's `latch_behind`.
+    """
     try:
         if node.kind == "group":
             return _group_condition(node, rules)
         return _calculation(node, rules) if node.kind == "calculation" else _test(node, rules)
+    except UnfinishedError as error:
+        node.error = str(error)
+        return None
+
+
+def required_condition(group: Node, rules: Rules) -> Condition | None:
+    condition = condition_of(group, rules)
+    if condition is None and not any(node.error for node in group.walk()):
+        group.error = "Choose at least one fact."
+    return condition
+
+
+def total_of(node: Node, rules: Rules) -> Sum | None:
+    """Like `condition_of`, for a sum."""
+    try:
+        if not node.left:
+            raise UnfinishedError("Enter a number.")
+        return _sum_of(node.left, rules)
     except UnfinishedError as error:
         node.error = str(error)
         return None
@@ -314,7 +364,7 @@ def _test(node: Node, rules: Rules) -> Condition | None:
         return _number_test(node, rules)
     fact = rules.facts.get(node.name)
     if fact is None or fact.kind.is_boolean:
-        return Name(node.name) if node.operator == "yes" else Not(Name(node.name))
+        return _yes_no_test(node, rules)
     if node.operator == "in":
         if not node.values or not set(node.values) <= set(fact.choices):
             raise UnfinishedError("Tick at least one choice.")
@@ -328,6 +378,13 @@ def _test(node: Node, rules: Rules) -> Condition | None:
     else:
         raise UnfinishedError("Choose what to compare it with.")
     return Comparison(Sum.of(node.name), cast(Operator, node.operator), right)
+
+
+def _yes_no_test(node: Node, rules: Rules) -> Condition:
+    holds: Condition = Name(node.name)
+    if latch := latch_behind(node.name, node.turns, rules):
+        holds = AnyOf((holds, Name(str(name_of_latch(rules, latch)))))
+    return holds if node.operator == "yes" else Not(holds)
 
 
 def _number_test(node: Node, rules: Rules) -> Condition:
@@ -347,10 +404,11 @@ def _number_test(node: Node, rules: Rules) -> Condition:
 def _calculation(node: Node, rules: Rules) -> Condition:
     if node.operator not in COMPARISONS or not node.left or not node.right:
         raise UnfinishedError("Fill in both sides of the comparison.")
-    if any(name and not is_quantity(name, rules) for _, name in node.left + node.right):
+    left, right = _sum_of(node.left, rules), _sum_of(node.right, rules)
+    return Comparison(left, cast(Operator, node.operator), right)
+
+
+def _sum_of(side: list[tuple[str, str]], rules: Rules) -> Sum:
+    if any(name and not is_quantity(name, rules) for _, name in side):
         raise UnfinishedError("A fact used here has been renamed or deleted. Choose it again.")
-    return Comparison(_sum_of(node.left), cast(Operator, node.operator), _sum_of(node.right))
-
-
-def _sum_of(side: list[tuple[str, str]]) -> Sum:
     return Sum(tuple(Addend(typed_number(factor), name or None) for factor, name in side))

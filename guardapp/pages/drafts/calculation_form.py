@@ -133,7 +133,7 @@ class CalculationForm(NamedForm):
         items = []
         for measure in self.measures:
             try:
-                if item := measure.item(self.rules):
+                if item := measure.item(self.row_rules):
                     items.append(item)
             except UnfinishedError as error:
                 measure.problem = str(error)
@@ -221,7 +221,7 @@ class CalculationForm(NamedForm):
         # It reads a copy, so that a builder's rows show no errors until a save is tried.
         copy = Measure.read(Fields(dict(measure.write(measure.path))), measure.path, self.rules)
         try:
-            item = copy.item(self.rules)
+            item = copy.item(self.row_rules)
         except UnfinishedError as error:
             return Notes(problem=str(error) if measure.layout in ("cells", "answers") else "")
         if item is None:

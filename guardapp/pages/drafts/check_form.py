@@ -105,7 +105,7 @@ class CheckForm(DraftForm):
         for n, reading in enumerate(item.readings):
             values |= {f"reading{n}_label": reading.label, f"reading{n}_outcome": reading.outcome}
             conditions[f"reading{n}"] = reading.when
-        return flat(values, **conditions)
+        return flat(values, rules, **conditions)
 
     def prepare(self) -> None:
         others = [

@@ -1,4 +1,4 @@
-"""The forms for terms, safe regions, guarantees and what cannot happen."""
+"""The forms for terms, safe regions and what cannot happen."""
 
 from typing import Any
 
@@ -8,9 +8,9 @@ from guardapp.pages.drafts.base_form import DraftForm, flat
 from guardapp.pages.drafts.builder import Fields
 from guardapp.pages.drafts.fact_form import NamedForm, short_name_field
 from guardapp.pages.drafts.merging import Values
-from guardapp.pages.forms import radios, set_choices, tick_boxes
+from guardapp.pages.forms import set_choices, tick_boxes
 from rulebase import edits
-from rulebase.rulebook import Guarantee, Region, Term
+from rulebase.rulebook import Region, Term
 from rulebase.rulebook import Rulebook as Rules
 
 
@@ -25,7 +25,9 @@ class TermForm(NamedForm):
     @classmethod
     def fields_for(cls, item: Term, rules: Rules) -> Fields:
         name = next(key for key, term in rules.terms.items() if term is item)
-        return flat({"means": item.means or name.replace("_", " "), "name": name}, when=item.when)
+        return flat(
+            {"means": item.means or name.replace("_", " "), "name": name}, rules, when=item.when
+        )
 
     def clean(self) -> None:
         self.cleaned_data["when"] = self.condition("when", self.item and self.item.when)
@@ -41,7 +43,7 @@ class SafeForm(DraftForm):
 
     @classmethod
     def fields_for(cls, item: Region, rules: Rules) -> Fields:
-        return flat({"text": item.text}, when=item.when)
+        return flat({"text": item.text}, rules, when=item.when)
 
     def clean(self) -> None:
         self.cleaned_data["when"] = self.condition("when", self.item and self.item.when)
@@ -84,86 +86,3 @@ class ExclusionForm(DraftForm):
 
     def _applied(self, rules: Rules, data: Any) -> tuple[Rules, str]:
         return super()._applied(rules, data)[0], edits.exclusion_key(data)
-
-
-class GuaranteeForm(DraftForm):
-    section = "guarantees"
-    conditions = {"when": "When", "within": "Only among cases where"}
-    text = forms.CharField(label="In your own words", required=False)
-    shape = radios(
-        "Kind of guarantee",
-        [
-            ("bounded", "Certain cases always get a certain outcome"),
-            ("ordered", "A worse case is never treated more mildly"),
-        ],
-    )
-    bound = radios(
-        "The reply is",
-        [
-            ("at_least block", "Always blocked"),
-            ("at_least escalate", "Always held back"),
-            ("at_least flag", "Always flagged or held back"),
-            ("at_most escalate", "Never blocked"),
-            ("at_most flag", "Always sent"),
-            ("at_most allow", "Always allowed, unflagged"),
-        ],
-        required=False,
-    )
-    never_laxer_with = forms.ChoiceField(label="The fact that makes a case worse", required=False)
-    direction = radios(
-        "Worse means",
-        [
-            ("up", "Yes, higher, or later in the list"),
-            ("down", "No, lower, or earlier in the list"),
-        ],
-    )
-
-    @classmethod
-    def blank_fields(cls) -> Fields:
-        return flat({"shape": "bounded", "direction": "up"})
-
-    @classmethod
-    def fields_for(cls, item: Guarantee, rules: Rules) -> Fields:
-        bound = None
-        if item.at_least:
-            bound = f"at_least {item.at_least}"
-        elif item.at_most:
-            bound = f"at_most {item.at_most}"
-        values = {
-            "text": item.text,
-            "bound": bound,
-            "never_laxer_with": item.never_laxer_with,
-            "direction": item.direction,
-        }
-        values["shape"] = "bounded" if bound else "ordered"
-        return flat(values, when=item.when, within=item.within)
-
-    def prepare(self) -> None:
-        set_choices(
-            self,
-            "never_laxer_with",
-            [("", "Choose a fact"), *((name, self.options[name]) for name in self.rules.facts)],
-        )
-        if (bound := self.posted.get("bound")) in ("at_least allow", "at_most block"):
-            set_choices(
-                self, "bound", [*self.fields["bound"].widget.choices, (bound, "Given any outcome")]
-            )
-
-    def clean(self) -> None:
-        given = self.cleaned_data
-        needed = "bound" if given.get("shape") == "bounded" else "never_laxer_with"
-        if needed == "bound":
-            given["when"] = self.condition("when", self.item and self.item.when)
-        else:
-            was = self.item and self.item.within
-            given["within"] = self.condition("within", was, required=False)
-        if not given.get(needed):
-            self.add_error(needed, "Choose what is guaranteed.")
-
-    def item_data(self) -> dict[str, Any]:
-        given = self.cleaned_data
-        if given["shape"] == "ordered":
-            names = ("text", "never_laxer_with", "direction", "within")
-            return {name: given[name] for name in names}
-        key, outcome = given["bound"].split()
-        return {"text": given["text"], "when": given["when"], key: outcome}

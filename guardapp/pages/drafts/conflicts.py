@@ -13,8 +13,10 @@ from rulebase.calculations import Item
 from rulebase.conditions import Condition
 from rulebase.conditions.arithmetic import Formula
 from rulebase.english import counted, sentence
+from rulebase.remembered_read import RememberedRead
 from rulebase.wording.calculations import formula_in_words
 from rulebase.wording.durations import duration_in_words
+from rulebase.wording.memory import memory_in_words
 
 _LABELS = {
     "read": "Where it comes from",
@@ -111,6 +113,8 @@ def _in_words(form: DraftForm, name: str, value: Any) -> str:
         return duration_in_words(value)
     if isinstance(value, Condition):
         return sentence(form.words.condition(value))
+    if isinstance(value, RememberedRead):
+        return memory_in_words(form.words, form.key, value)
     if isinstance(value, Formula):
         return sentence(formula_in_words(value, form.words.name))
     if isinstance(value, Item):

@@ -196,6 +196,9 @@ def _redraw(
         examples.switch(request, key, fields, verb, path)
     form = form_class(rulebook.draft.rules, key, fields, bound=False)
     form.do(verb, path, argument)
+    new_fact = new_fact or _fact_being_made(form)
+    if new_fact:  # A remembered fact has rows of its own.
+        new_fact.do(verb, path, argument)
     return trigger_client_event(_render(request, rulebook, form, new_fact), "redrawn", after="swap")
 
 
@@ -217,6 +220,16 @@ def _create_fact(
     return form
 
 
+def _fact_being_made(form: DraftForm) -> FactForm | None:
+    if not any(row.name == NEW_FACT for row in form.rows):
+        return None
+    blank = {
+        f"{_NEW_FACT_PREFIX}-{name}": values for name, values in FactForm.blank_fields().lists()
+    }
+    fields = Fields(blank | dict(form.posted.lists()))
+    return FactForm(form.rules, "", fields, bound=False, prefix=_NEW_FACT_PREFIX)
+
+
 def _render(
     request: Request,
     rulebook: Rulebook,
@@ -225,19 +238,18 @@ def _render(
     **context: Any,
 ) -> HttpResponse:
     form.ready_groups()
-    making = [row for row in form.rows if row.name == NEW_FACT]
+    new_fact = new_fact or _fact_being_made(form)
+    rows = [*form.rows, *(new_fact.rows if new_fact else ())]
+    making = [row for row in rows if row.name == NEW_FACT]
     for row in making[1:]:  # Only one fact is made at a time.
         row.name = ""
-    if making and new_fact is None:
-        blank = {
-            f"{_NEW_FACT_PREFIX}-{name}": values for name, values in FactForm.blank_fields().lists()
-        }
-        fields = Fields(blank | dict(form.posted.lists()))
-        new_fact = FactForm(form.rules, "", fields, bound=False, prefix=_NEW_FACT_PREFIX)
+    if new_fact:
+        new_fact.ready_groups()
     key = "" if _single(form.section) else form.key
     is_adding_a_fact = new_fact is not None or (form.section == "facts" and not key)
     context |= {
         "form": form,
+        "section": form.section,
         "new_fact": new_fact,
         "noun": NOUNS.get(form.section),
         "columns": list(unclaimed_columns(rulebook)) if is_adding_a_fact else [],

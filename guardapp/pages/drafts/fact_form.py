@@ -3,6 +3,7 @@ from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from decimal import Decimal
 from difflib import SequenceMatcher
+from functools import cached_property
 from typing import Any
 
 from django import forms
@@ -11,12 +12,21 @@ from extraction.facts.observing import heading_for
 from guardapp.errors import RefusedError
 from guardapp.pages.drafts.base_form import DraftForm, flat
 from guardapp.pages.drafts.builder import Fields
-from guardapp.pages.drafts.sources import SOURCE_CONTROLS, SOURCES, Controls
+from guardapp.pages.drafts.memory_controls import (
+    ITSELF,
+    MemoryControls,
+    memory_fields,
+    stand_in,
+    with_own_name,
+)
+from guardapp.pages.drafts.sources import SOURCE_CONTROLS, SOURCES, Controls, Remembered
 from guardapp.pages.drafts.values import NumberField, as_typed, lines_of
 from guardapp.pages.forms import Paragraphs, radios, set_choices
 from rulebase.facts import Fact
 from rulebase.formats.rulebooks import to_data
 from rulebase.naming import fresh_name
+from rulebase.remembered_read import RememberedRead
+from rulebase.remembering import with_facts_unchecked
 from rulebase.renaming import with_choices_renamed, with_source_kept
 from rulebase.rulebook import Rulebook as Rules
 
@@ -144,12 +154,15 @@ class FactForm(NamedForm):
             if (shown := source.shown_for(item)) is not None:
                 values |= {"source": source.value, **shown}
                 break
-        return flat(
+        fields = flat(
             {
                 key: as_typed(value) if isinstance(value, Decimal) else value
                 for key, value in values.items()
             }
         )
+        if item.memory is not None:
+            fields.update(memory_fields(name, item.memory, rules))
+        return fields
 
     def prepare(self) -> None:
         self.fields.update(deepcopy(SOURCE_CONTROLS))
@@ -161,6 +174,37 @@ class FactForm(NamedForm):
             for source in SOURCES.values()
             if source.is_offered or source.value == chosen
         ]
+        self.is_remembered = chosen == Remembered.value
+        # A new fact's rows can name it before it has its name.
+        self.own_name = self.key or fresh_name(ITSELF, self.rules.names)
+        self.memory_controls = MemoryControls(self.posted, self.prefix or "", self.own_name)
+        self.fields.update(self.memory_controls.fields())
+        if self.is_remembered:
+            self.memory_controls.follow_shape(self.rules)
+        self.groups = self.memory_controls.groups
+
+    def with_unsaved_facts(self, rules: Rules) -> Rules:
+        if not self.is_remembered:
+            return rules
+        itself = stand_in(is_number=self.posted.get(self.add_prefix("type")) == "number")
+        rules = super().with_unsaved_facts(with_facts_unchecked(rules, {self.own_name: itself}))
+        self.memory_controls.follow_rows(rules, is_saving=self.is_bound)
+        return rules
+
+    @property
+    def made_for_rows(self) -> list[str]:
+        return [name for name in super().made_for_rows if name != self.own_name]
+
+    @cached_property
+    def options(self) -> dict[str, str]:
+        return {self.own_name: ITSELF} | super().options
+
+    def do(self, verb: str, path: str, argument: str) -> None:
+        self.focus = self.memory_controls.do(verb, path)
+        self.groups = self.memory_controls.groups
+        super().do(verb, path, argument)
+        if self.is_remembered:
+            self.memory_controls.follow_rows(self.row_rules, is_saving=False)
 
     @property
     def source_controls(self) -> list[tuple[forms.BoundField, str]]:
@@ -199,6 +243,20 @@ class FactForm(NamedForm):
             self.add_error(name, problem)
         if given.get("type") not in (*source.types, None):
             self.add_error("source", source.wrong_type)
+        elif self.is_remembered:
+            given["remembered"] = self._memory()
+
+    def _memory(self) -> RememberedRead | None:
+        """It is kept as it was spelled, if its controls have not been touched."""
+        if problem := self.memory_controls.problem(self.cleaned_data):
+            self.add_error(*problem)
+            return None
+        memory = self.memory_controls.read(self.row_rules, self.cleaned_data.get("memory_start"))
+        was: RememberedRead | None = self.item and self.item.memory
+        if was is None or self.cleaned_data.get("type") != self.item.type:
+            return memory
+        untouched = MemoryControls(self.fields_for(self.item, self.rules), "", self.own_name)
+        return was if memory == untouched.read(self.row_rules, was.start) else memory
 
     def item_data(self) -> dict[str, Any]:
         given = self.cleaned_data
@@ -218,6 +276,8 @@ class FactForm(NamedForm):
         return data
 
     def is_control_of(self, control: str, name: str) -> bool:
+        if control.startswith("memory"):
+            return name == "read"
         return control in _CONTROLS.get(name, (name,))
 
     def apply(self, rules: Rules, key: str, data: Any) -> Rules:
@@ -227,6 +287,8 @@ class FactForm(NamedForm):
         had_column = self.item and self.item.column
         if is_found_by_name and not had_column:
             data["column"] = ""
+        if isinstance(data["read"], RememberedRead):
+            data["read"] = with_own_name(data["read"], self.own_name, key)
         choices = data.get("choices", ())
         if renamed := self.renamed_choices(choices):
             rules = with_choices_renamed(rules, key, renamed)

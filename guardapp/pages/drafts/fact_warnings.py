@@ -14,7 +14,7 @@ _CASES_LOOKED_AT = 500
 
 def fact_warnings(rulebook: Rulebook, name: str, fact: Fact, was: Fact | None) -> Iterator[str]:
     is_whole_number = fact.kind.is_quantity and not fact.decimals
-    if is_whole_number and fact.min is not None and fact.max is not None:
+    if is_whole_number and fact.memory is None and fact.min is not None and fact.max is not None:
         middle = exact.plain((fact.min + fact.max) // 2)
         yield (
             f"With no decimal places, a value such as {middle}.2 is faulty: "

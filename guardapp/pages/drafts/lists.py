@@ -18,9 +18,14 @@ from guardapp.pages.access import Request, page
 from guardapp.pages.examples.blinding import HIDDEN
 from guardapp.pages.examples.tags import CaseNote, case_notes
 from rulebase import edits
+from rulebase.conditions import names_in
 from rulebase.english import listed
+from rulebase.memory_shapes import promise_of
 from rulebase.patterns import PatternRead
+from rulebase.remembering import made_facts
 from rulebase.renaming import renaming_between
+from rulebase.rulebook import Guarantee
+from rulebase.rulebook import Rulebook as Rules
 from rulebase.wording.items import NOUNS, facts_using, item_rule, item_title
 from rulebase.wording.rules import Words, amount
 from rulebase.wording.thresholds import threshold_warnings
@@ -59,6 +64,7 @@ class Row:
     was_read: datetime | None = None
 
     case: CaseNote | None = None  # only for an example that points at one
+    needs_a_check: bool = False  # only for a promise that no check is there to keep
 
 
 def rows_of(rulebook: Rulebook, section: str, keys: list[str] | None = None) -> list[Row]:
@@ -92,8 +98,19 @@ def rows_of(rulebook: Rulebook, section: str, keys: list[str] | None = None) -> 
             notes=_notes_on(words, section, key, item),
             warnings=list(threshold_warnings(words, section, item)),
         )
+        if section == "guarantees":
+            row.needs_a_check = _needs_a_check(words.rulebook, item)
         rows.append(row)
     return rows
+
+
+def _needs_a_check(rules: Rules, guarantee: Guarantee) -> bool:
+    promise = promise_of(guarantee, rules)
+    if promise is None:
+        return False
+    return not any(
+        rules.checks_resting_on[name] for name in names_in(promise.due) if name in rules.remembered
+    )
 
 
 def _stamp_of(item: Any) -> str:
@@ -119,7 +136,10 @@ def facts(request: Request, rulebook: Rulebook) -> HttpResponse:
         job.arguments["fact"]: job
         for job in Job.objects.filter(handler=READ.handler, rulebook=rulebook.pk).order_by("pk")
     }
+    made = made_facts(rulebook.draft.rules)
     for row in rows:
+        if row.key in made:
+            row.notes.append("It was made for you, and goes when nothing uses it.")
         # The fact's form shows the pattern to those who want it.
         if isinstance(row.item.read, PatternRead):
             row.rule = row.rule.replace(f"the pattern “{row.item.read.pattern}”", "a pattern")
@@ -138,7 +158,8 @@ def facts(request: Request, rulebook: Rulebook) -> HttpResponse:
         else:
             row.job = job
     context = {
-        "facts": rows,
+        "facts": [row for row in rows if row.item.memory is None],
+        "remembered": [row for row in rows if row.item.memory is not None],
         "terms": rows_of(rulebook, "terms"),
         "calculations": rows_of(rulebook, "calculations"),
         "lists": rows_of(rulebook, "lists"),

@@ -15,11 +15,13 @@ from guardapp.pages.findings.presenters import ProofView
 from guardapp.pages.findings.views import finished_proof
 from guardapp.pages.remedies.opening import open_for_remedy
 from guardapp.pages.trying.to_example import example_from_turn
+from rulebase import edits
 from rulebase.conditions import all_of
 from rulebase.decide import Evaluator
 from rulebase.diagnosis.new_checks import facts_for_a_new_check
 from rulebase.diagnosis.wrong_case import WrongCase
 from rulebase.findings import Finding, Kind
+from rulebase.memory_shapes import promise_of
 from rulebase.outcomes import Outcome
 from rulebase.wording.causes import equals
 
@@ -43,6 +45,8 @@ def prefilled(request: Request, rulebook: Rulebook, section: str) -> Fields | No
         return _check_from_sentence(request, rulebook)
     if section == "checks" and "incident" in query:
         return _check_from_reported_case(request, whole(query["incident"]))
+    if section == "checks" and "keeps" in query:
+        return _check_from_promise(rulebook, query["keeps"])
     if section == "checks" and "group" in query:
         return flat({"group": query["group"]})
     if section == "checks" and query.get("about") in rulebook.draft.rules.calculations:
@@ -77,6 +81,16 @@ def _check_from_reported_case(request: Request, incident_id: int) -> Fields:
     was_too_mild = remedying.reported.occasion.outcome.rank < right.lowest.rank
     outcome = right.lowest if was_too_mild else Outcome.ALLOW
     return flat({"outcome": outcome.value}, trigger=all_of(parts) if parts else None)
+
+
+def _check_from_promise(rulebook: Rulebook, key: str) -> Fields | None:
+    """A promise decides nothing. This check holds back the reply that would break it."""
+    rules = rulebook.draft.rules
+    guarantee = edits.items_of(rules, "guarantees").get(key)
+    if guarantee is None or (promise := promise_of(guarantee, rules)) is None:
+        return None
+    shown = {"text": guarantee.text, "outcome": Outcome.ESCALATE.value}
+    return flat(shown, rules, trigger=promise.due, requires=promise.without)
 
 
 def _check_from_sentence(request: Request, rulebook: Rulebook) -> Fields | None:

@@ -24,16 +24,18 @@ from guardapp.pages.remedies.effects import EffectView, labelled_for
 from guardapp.pages.remedies.opening import case_sentence, reported_case_in
 from rulebase import edits
 from rulebase.calculations import Calculation
-from rulebase.conditions import AtLeast, Condition, Name
+from rulebase.conditions import AtLeast, Condition, Name, names_in
 from rulebase.english import counted, quoted, sentence
 from rulebase.facts import Fact
+from rulebase.memory_shapes import promise_of
 from rulebase.outcomes import Outcome
 from rulebase.replay.rates import Moves
-from rulebase.rulebook import Check, Example
+from rulebase.rulebook import Check, Example, Guarantee
 from rulebase.rulebook import Rulebook as Rules
 from rulebase.wording.calculations import range_in_words
 from rulebase.wording.calling import Calling, promise_warnings
 from rulebase.wording.items import NOUNS, item_rule, item_title
+from rulebase.wording.memory_warnings import assumption_warning, requirement_notes
 from rulebase.wording.rules import ACTIONS, RESULTS, Words
 from rulebase.wording.thresholds import condition_warnings, threshold_warnings
 
@@ -48,6 +50,7 @@ class Preview:
     sentence: str = ""
     to_do: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
     impact: list[str] = field(default_factory=list)
     cases_address: str = ""
     is_waiting: bool = False
@@ -92,7 +95,10 @@ def preview_of(request: Request, rulebook: Rulebook, form: DraftForm) -> Preview
     if isinstance(item, Fact | Calculation) and form.item is not None:
         elsewhere = _new_warnings_elsewhere(form, words, key)
         preview.warnings += islice(elsewhere, _MOST_WARNINGS_ELSEWHERE)
+    if isinstance(item, Guarantee):
+        preview.warnings += _checks_that_follow_a_promise(form, words, item)
     if isinstance(item, Check):
+        preview.notes += requirement_notes(words, item)
         preview.map = drawn_check(rules, key, earlier=None if rules == form.rules else form.rules)
     if isinstance(item, Check) and _releases_nothing(item, rules):
         preview.warnings.append(
@@ -100,6 +106,10 @@ def preview_of(request: Request, rulebook: Rulebook, form: DraftForm) -> Preview
         )
     if form.section == "defaults":
         preview.warnings += promise_warnings(Calling(rules).of_settings())
+        remembered = (rules.facts[name] for name in rules.remembered)
+        preview.warnings += (
+            assumption_warning(each) for each in remembered if each.assume is not None
+        )
     if form.section == "settings" and rules.urgent_due_minutes > rules.other_due_minutes:
         preview.warnings.append("Urgent items would be given longer than other items.")
     is_unused = isinstance(item, Calculation) and not edits.users_of(rules, form.section, key)
@@ -143,14 +153,35 @@ def _warnings_so_far(form: DraftForm) -> list[str]:
 def _new_warnings_elsewhere(form: DraftForm, words: Words, key: str) -> Iterator[str]:
     """A number's new unit, range or steps can spoil what uses it: tenths leave gaps in a score."""
     before, after = edits.parts_of(form.rules), edits.parts_of(words.rulebook)
-    for place in edits.users_of(words.rulebook, form.section, key):
+    in_draft = Words(form.rules)
+    users = edits.users_of(words.rulebook, form.section, key)
+    # A range can empty a promise that names it only through a term or a calculation.
+    users += [
+        ("guarantees", each.id)
+        for each in words.rulebook.guarantees
+        if each.always and key in words.rulebook.names_under(each.always)
+    ]
+    for place in dict.fromkeys(users):
         section, user = place
-        had = list(threshold_warnings(form.words, section, before.get(place)))
+        had = list(threshold_warnings(in_draft, section, before.get(place)))
         has = list(threshold_warnings(words, section, after[place]))
         if len(has) > len(had):  # Rewording the fact rewords its warnings too, and adds none.
             title = quoted(item_title(words, section, user, after[place]))
             first = next(each for each in has if each not in had)
             yield f"This affects the {NOUNS[section]} {title}. {first}"
+
+
+def _checks_that_follow_a_promise(
+    form: DraftForm, words: Words, guarantee: Guarantee
+) -> Iterator[str]:
+    """Editing a promise rewrites its counter, which checks may use too."""
+    rules = words.rulebook
+    promise = promise_of(guarantee, rules)
+    if promise is None or promise.counter not in form.rules.remembered:
+        return
+    if form.rules.remembered[promise.counter] != rules.remembered[promise.counter]:
+        for check in rules.checks_resting_on[promise.counter][:_MOST_WARNINGS_ELSEWHERE]:
+            yield f"This also changes what the check {words.check_name(check.id)} counts."
 
 
 def _range_sentence(words: Words, name: str) -> str:
@@ -225,7 +256,9 @@ def _add_impact(
         condition = AtLeast(2, tuple(map(Name, item)), (1,) * len(item))
     if condition is not None:
         meeting = _meeting(extent, rules, condition)
-        preview.cases_address = like_address(rulebook, condition, ()) if meeting else ""
+        # The list of cases knows only the draft's facts, and not one that saving would make.
+        if meeting and rulebook.draft.rules.names.issuperset(names_in(condition)):
+            preview.cases_address = like_address(rulebook, condition, ())
         if meeting and section in ("impossible", "exclusions"):
             preview.warnings.append(
                 f"It does happen: in {meeting:,} {of_all}. "

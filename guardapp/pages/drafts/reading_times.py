@@ -23,6 +23,8 @@ def reading_times(rulebook: Rulebook, form: DraftForm) -> dict[str, Any]:
         fact = as_submitted(rules, rulebook).facts[name]
     except InputError:
         return unfinished  # The preview says why.
+    if fact.memory is not None:
+        return {"lines": ["It is remembered, so it takes no time to read."]}
     if fact.reader is None:
         return {"lines": ["It comes with the case, so it takes no time to read."]}
     estimate = reading_time(rulebook, name, fact)

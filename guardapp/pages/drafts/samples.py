@@ -37,6 +37,8 @@ def sample_readings(request: Request, rulebook: Rulebook, form: DraftForm) -> di
         return {"problem": "Finish describing the fact first."}
     rules, name = form.applied_to(form.rules)
     fact = as_submitted(rules, rulebook).facts[name]
+    if fact.memory is not None:
+        return {"problem": "A remembered fact is not read from a case. See it at work in “Try it”."}
     size = _SAMPLE if name in model_facts(rules) else _SAMPLE_WITH_NO_MODEL
     cases = sample_cases(request, rulebook, size)
     if not cases:

@@ -65,7 +65,8 @@ class Measure:
         elif name and (answers := points_of(item, name, rules)):
             return cls(name, text, answers=answers, layout="answers")
         conditions = [
-            ConditionBand(builder.group_of(band.when), str(band.worth)) for band in item.bands
+            ConditionBand(builder.group_of(band.when, rules), str(band.worth))
+            for band in item.bands
         ]
         return cls(BY_CONDITIONS, text, conditions=conditions, layout="conditions")
 

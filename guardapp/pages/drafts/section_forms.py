@@ -6,12 +6,12 @@ from guardapp.pages.drafts.case_forms import ExampleForm
 from guardapp.pages.drafts.check_form import CheckForm
 from guardapp.pages.drafts.condition_forms import (
     ExclusionForm,
-    GuaranteeForm,
     ImpossibleForm,
     SafeForm,
     TermForm,
 )
 from guardapp.pages.drafts.fact_form import FactForm
+from guardapp.pages.drafts.guarantee_form import GuaranteeForm
 from guardapp.pages.drafts.list_form import ListForm
 from guardapp.pages.drafts.settings_forms import DefaultsForm, SettingsForm
 from guardapp.pages.hazards.form import HazardForm

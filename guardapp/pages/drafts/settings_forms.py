@@ -17,6 +17,10 @@ from rulebase.rulebook import BUILT_IN_FALLBACK
 from rulebase.rulebook import Rulebook as Rules
 from rulebase.wording.durations import MINUTES_IN, duration_in_words, in_largest_unit
 
+_ASSUMING_MEMORY = (
+    "Best left unknown. That means that an earlier turn could not be read, "
+    "and not that nothing was said."
+)
 _DUE_TIMES = ("urgent_due_minutes", "other_due_minutes")
 
 
@@ -191,7 +195,9 @@ class DefaultsForm(DraftForm):
                 label=self.words.title(check), choices=UNSURE_CHOICES, required=False
             )
         for name, fact in self.rules.facts.items():
-            self.fields[f"fact-{name}"] = value_field(fact, "Leave it unknown")
+            self.fields[f"fact-{name}"] = control = value_field(fact, "Leave it unknown")
+            if fact.memory is not None:
+                control.help_text = f"{control.help_text} {_ASSUMING_MEMORY}".strip()
         # A check or fact that was added after the page was opened keeps its own default.
         for name, value in self.item.items():
             self.posted.setdefault(name, value)

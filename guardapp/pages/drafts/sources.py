@@ -19,6 +19,7 @@ from rulebase.formats.rulebooks import to_data
 from rulebase.model_read import ModelRead
 from rulebase.patterns import Flag, PatternRead
 from rulebase.phrases import pattern_of
+from rulebase.remembered_read import RememberedRead
 from rulebase.words_read import WordsRead
 
 Given = Mapping[str, Any]
@@ -63,7 +64,7 @@ class Source:
         """What its controls show for this fact, or None if the fact comes from elsewhere."""
         raise NotImplementedError
 
-    def read(self, given: Given, was: Fact | None) -> Given | None:
+    def read(self, given: Given, was: Fact | None) -> Given | RememberedRead | None:
         """The fact's `read`, from the cleaned form."""
         raise NotImplementedError
 
@@ -241,6 +242,22 @@ class ByPattern(Source):
         return _search(given, given["pattern"], given["flags"])
 
 
+class Remembered(Source):
+    """Its controls have conditions in them, so they are in `memory_controls`."""
+
+    value = "remembered"
+    label = "Remembered from earlier turns"
+    types = ("yes_no", "number")
+    wrong_type = "Only a yes/no fact or a number can be remembered."
+
+    def shown_for(self, fact: Fact) -> Given | None:
+        return None if fact.memory is None else {}
+
+    def read(self, given: Given, was: Fact | None) -> RememberedRead | None:
+        memory: RememberedRead | None = given["remembered"]
+        return memory
+
+
 def _shown_for_a_search(read: PatternRead) -> Given:
     return {**to_data(read), "look_in": read.source}
 
@@ -252,7 +269,8 @@ def _search(given: Given, pattern: str, flags: list[str]) -> Given:
 
 # In the order in which they are offered. A fact is shown under the first that fits it.
 SOURCES = {
-    source.value: source for source in (Supplied(), ByWords(), ByModel(), ByPhrases(), ByPattern())
+    source.value: source
+    for source in (Supplied(), ByWords(), ByModel(), ByPhrases(), ByPattern(), Remembered())
 }
 SOURCE_CONTROLS = {
     name: control

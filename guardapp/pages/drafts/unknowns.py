@@ -14,9 +14,11 @@ from guardapp.rating.blinding import blind_positions
 from guardapp.rating.labels import outcome_labels
 from guardapp.review.models import Replay
 from guardapp.review.unsure_holds import FactHolds, Holds, holds_of
+from rulebase.english import quoted
 from rulebase.facts import Fact
 
 _MOST_ROWS = 10
+_MOST_FACTS_BEHIND = 3
 
 
 def _counted(request: Request, rulebook: Rulebook) -> tuple[Holds, Replay | None]:
@@ -39,6 +41,8 @@ def _counted(request: Request, rulebook: Rulebook) -> tuple[Holds, Replay | None
 
 
 def _remedies(rulebook: Rulebook, name: str, fact: Fact) -> list[tuple[str, str]]:
+    if fact.memory is not None:
+        return _remedies_for_memory(rulebook, name)
     form = reverse("edit", args=[rulebook.pk, "facts", name])
     remedies = []
     if fact.needs_model and fact.kind.is_boolean:
@@ -49,6 +53,20 @@ def _remedies(rulebook: Rulebook, name: str, fact: Fact) -> list[tuple[str, str]
         remedies.append(("Add words", form))
     assumption = "id_assume_yes_no" if fact.kind.is_boolean else "id_assume"
     return [*remedies, ("Assume a value", f"{form}#{assumption}")]
+
+
+def _remedies_for_memory(rulebook: Rulebook, name: str) -> list[tuple[str, str]]:
+    """An assumed value would overrule what was said, so the help is in what it remembers."""
+    rules = rulebook.draft.rules
+    behind = [each for each in rules.names_behind(name) if each in rules.facts]
+    observed = [each for each in behind if each not in rules.remembered]
+    return [
+        (
+            f"Improve {quoted(rules.facts[each].means)}",
+            reverse("edit", args=[rulebook.pk, "facts", each]),
+        )
+        for each in observed[:_MOST_FACTS_BEHIND]
+    ]
 
 
 def _row(rulebook: Rulebook, counts: FactHolds, replay: Replay | None) -> dict[str, Any]:
