@@ -12,8 +12,14 @@ from rulebase.formats.rulebooks import to_data
 def wrongly_shared(ledger: Ledger) -> tuple[str, str] | None:
     """A fact of theirs and the fact of ours that it was taken for, whose updates differ.
 
-    The one that rests on least comes first, since it may be all that sets the others apart.
+    The one that rests on least comes first, since it may be all that sets the others apart. Facts in
+    a circle take turns, so that they come to their numbered copies together.
     """
+
+    def order(pair: tuple[str, str]) -> tuple[int, int]:
+        tries = sum(name == pair[0] for name, _ in ledger.unlike)
+        return len(ledger.theirs.names_behind(pair[0])), tries
+
     unlike = []
     for name, memory in ledger.theirs.remembered.items():
         twin = ledger.names[name]
@@ -22,7 +28,7 @@ def wrongly_shared(ledger: Ledger) -> tuple[str, str] | None:
         ours = to_data(ledger.ours.remembered[twin])
         if fingerprint(translated(memory, ledger.names)) != fingerprint(ours):
             unlike.append((name, twin))
-    return min(unlike, key=lambda pair: len(ledger.theirs.names_behind(pair[0])), default=None)
+    return min(unlike, key=order, default=None)
 
 
 def place_updates(ledger: Ledger) -> None:

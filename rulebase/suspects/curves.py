@@ -179,7 +179,8 @@ def _by_truth(threshold: Threshold, decisions: Decisions) -> tuple[Mask, Mask]:
     while name in rulebook.names:
         name += "_"
     standing_in = edits.from_parts(
-        edits.parts_of(rulebook)
+        # An `always` guarantee may name the term, but not a fact that is supplied.
+        edits.parts_of(rulebook.replace(guarantees=()))
         | {("facts", name): {"means": "The comparison holds."}}
         | {(threshold.section, threshold.key): threshold.item_with(Name(name))}
     )

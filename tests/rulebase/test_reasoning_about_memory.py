@@ -12,6 +12,10 @@ from rulebase.merging import merge
 from rulebase.outcome_maps.scores import with_score_supplied
 from rulebase.outcomes import Outcome
 from rulebase.proof.reliance import reliances
+from rulebase.replay.columns import Column
+from rulebase.replay.decide import Decisions
+from rulebase.suspects.curves import Sweep
+from rulebase.suspects.thresholds import thresholds_of
 from rulebase.wording.clues import why_ranked
 from rulebase.wording.diagnosis import told
 from rulebase.wording.reliance import RelianceWords, slips_of
@@ -54,6 +58,14 @@ def test_facts_that_read_alike_but_rest_on_different_things_are_kept_apart():
     assert updates(result, "unhelped_2")[1] == ("at_risk_2 or risk_earlier_2", "unhelped_2 + 1")
     assert to_data(result.guarantees[1].always) == "unhelped_2 <= 1"
     assert not combine(result, CHAT, {}, "").added
+
+
+def test_facts_that_name_each_other_are_kept_apart_and_added_only_once():
+    theirs = loads(f"facts:{CIRCLE}")
+    ours = loads(f"facts:{CIRCLE.replace('to: pong', 'to: not pong')}")
+    result = combine(ours, theirs, {}, "").rulebook
+    assert updates(result, "pong_2") == [("true", "ping_2")]
+    assert not combine(result, theirs, {}, "").added
 
 
 def test_using_our_term_makes_the_facts_above_it_the_same():
@@ -110,6 +122,14 @@ def test_a_fact_that_feeds_memory_is_relied_on():
         "suicidal",
         "In an earlier turn, a yes read as no or left unknown may change what is remembered.",
     )
+
+
+def test_a_term_that_a_promise_names_can_still_be_charted():
+    term = "terms:\n  patient: {when: unhelped <= 1}\n"
+    rules = chat("terms:\n", term, "always: unhelped <= 1", "always: patient")
+    columns = {name: Column.of(fact, [CALM[name]]) for name, fact in rules.facts.items()}
+    (threshold,) = thresholds_of(rules, "terms", "patient")
+    assert Sweep.of(threshold, Decisions(rules, columns, 1)).threshold is threshold
 
 
 def test_a_score_that_a_promise_names_can_still_be_drawn():
