@@ -5,6 +5,9 @@
 `word_facts.json`, if it is there, is what word facts read in them; `case_readings.json`, if it is
 there, is what was read from the cases that examples point at; `START/SIDE/FACT` is one column of
 one segment, and `START/expected` says which of its cases should be sent or held.
+
+Where the replay had conversations, `START/previous` has the position of the turn before each case.
+A remembered fact has a column only if cases supply it. What is remembered is worked out again.
 """
 
 import json
@@ -26,10 +29,12 @@ from rulebase.formats.rulebooks import content_hash, loads
 from rulebase.methods import is_read_differently
 from rulebase.proof.comparison import compare, compare_by_name
 from rulebase.proof.prover import prove
-from rulebase.replay.columns import Column
+from rulebase.replay.columns import Column, Places
 from rulebase.replay.decide import Decisions
+from rulebase.replay.memory import Follower
 from rulebase.replay.snapshots import included, snapshot_hash
-from rulebase.replay.tally import EXPECTATIONS, Grouping, Tally
+from rulebase.replay.tally import EXPECTATIONS, Grouping, Tally, moves_of
+from rulebase.replay.turns import FIRST_TURN, UNREADABLE, only_through
 from rulebase.rulebook import Rulebook
 
 _LARGEST_MEMBER = 100 * limits.MEGABYTE
@@ -133,23 +138,46 @@ def _replayed(
     bundle: zipfile.ZipFile, manifest: dict[str, Any], sides: dict[str, Rulebook]
 ) -> dict[str, Any]:
     tally = Tally()
+    if not manifest["segments"]:
+        return tally.to_data()
+    previous = _previous(bundle, manifest)
+    counted = included(0, len(previous), manifest["withdrawn"], manifest["sample"])
+    followers = {
+        side: Follower(rules, only_through(previous, counted))
+        for side, rules in sides.items()
+        if rules.remembered
+    }
+    members = set(bundle.namelist())
+
+    def decisions(side: str, start: int, size: int) -> Decisions:
+        rules = sides[side]
+        columns = {
+            name: Column.from_bytes(bundle.read(member))
+            for name, member in ((name, f"{start}/{side}/{name}") for name in rules.facts)
+            if name not in rules.remembered or member in members
+        }
+        if side in followers:
+            columns |= followers[side].follow(np.arange(start, start + size), columns)
+        return Decisions(rules, columns, size)
+
+    moves = []
     for start, size, _ in manifest["segments"]:
-        before, after = (
-            Decisions(
-                rules,
-                {
-                    name: Column.from_bytes(bundle.read(f"{start}/{side}/{name}"))
-                    for name in rules.facts
-                },
-                size,
-            )
-            for side, rules in sides.items()
-        )
+        before, after = (decisions(side, start, size) for side in sides)
         expected = Grouping(EXPECTATIONS, np.frombuffer(bundle.read(f"{start}/expected"), np.uint8))
-        tally.add(
-            before,
-            after,
-            included(start, start + size, manifest["withdrawn"], manifest["sample"]),
-            {"expected": expected},
-        )
+        tally.add(before, after, counted[start : start + size], {"expected": expected})
+        moves.append(moves_of(before, after))
+    tally.count_conversations(previous, np.concatenate(moves), counted)
     return tally.to_data()
+
+
+def _previous(bundle: zipfile.ZipFile, manifest: dict[str, Any]) -> Places:
+    """Raises ValueError unless every link points backwards, since a circle would never end."""
+    segments = manifest["segments"]
+    if "conversations" not in manifest["report"]:
+        return np.full(sum(size for _, size, _ in segments), FIRST_TURN, np.int64)
+    previous = np.concatenate(
+        [np.frombuffer(bundle.read(f"{start}/previous"), "<i8") for start, _, _ in segments]
+    )
+    if ((previous < UNREADABLE) | (previous >= np.arange(len(previous)))).any():
+        raise ValueError("a turn follows one that is not before it")
+    return previous

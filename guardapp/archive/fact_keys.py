@@ -19,6 +19,11 @@ def fact_key(name: str, fact: Fact, methods: Methods | None = None) -> str:
     return _key(name, fact, method_run(fact, methods))
 
 
+def supplied_key(name: str, fact: Fact) -> str:
+    """Covers what the cases' own cells say of a remembered fact, which no update changes."""
+    return fact_key(name, fact.model_copy(update={"read": None}))
+
+
 def rules_key(rules: Rules, content_hash: str, methods: Methods | None = None) -> str:
     """Covers all that decides a revision's outcomes: its hash, unless a fact is read otherwise."""
     read_otherwise = {
@@ -45,7 +50,7 @@ def _key(name: str, fact: Fact, method: int | None) -> str:
         # The first release named no method, and its keys must still find what it stored.
         fact = with_method(fact, None if method == FIRST else method)
     ignored = {"assume", "column", "question"}
-    finds_a_number = fact.read is not None and fact.kind.is_quantity
+    finds_a_number = fact.reader is not None and fact.kind.is_quantity
     if not (fact.needs_model or finds_a_number):
         ignored.add("means")
     shape = {key: value for key, value in to_data(fact).items() if key not in ignored}

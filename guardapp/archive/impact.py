@@ -1,6 +1,6 @@
 """What an edit to the draft would change in the archive, from columns that are already built."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -20,7 +20,7 @@ def newest_sealed(rulebook: Rulebook, segments: int) -> Extent:
         request_index(rulebook)
     if not extent.segments:
         raise NotIndexedError
-    return replace(extent, segments=extent.segments[-segments:])
+    return extent.newest(segments)
 
 
 @dataclass(frozen=True)

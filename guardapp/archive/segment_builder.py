@@ -23,10 +23,13 @@ from guardapp.archive.segments import (
     DAYS,
     EXPECTED,
     NO_DAY,
+    PREVIOUS,
     Extent,
     NotIndexedError,
+    Positions,
     archive_size,
     attribute_key,
+    previous_in_rows,
 )
 from guardapp.authoring.models import Rulebook
 from guardapp.jobs.running import Run
@@ -35,7 +38,9 @@ from rulebase.facts import Fact
 from rulebase.methods import METHODS
 from rulebase.outcomes import Outcome
 from rulebase.replay.columns import Column
-from rulebase.replay.snapshots import snapshot_hash
+from rulebase.replay.memory import supplied_column
+from rulebase.replay.snapshots import draw_sample, snapshot_hash
+from rulebase.replay.turns import FIRST_TURN
 from rulebase.rulebook import Rulebook as Rules
 
 LONGEST_ATTRIBUTE = 60
@@ -55,7 +60,20 @@ def seal(rulebook: Rulebook, run: Run) -> Extent:
     for span in left_to_me(run, seal_segment, unsealed, rulebook=rulebook.pk):
         run.progress("Sealing the archive", span[0], size)
         seal_segment(span, rulebook.pk)
+    _link_older_segments(rulebook)
     return Extent.current(rulebook)
+
+
+def _link_older_segments(rulebook: Rulebook) -> None:
+    """Earlier releases sealed a segment without the turn before each case."""
+    is_linked = Exists(Blob.objects.filter(segment=OuterRef("pk"), key=PREVIOUS))
+    for segment in rulebook.segments.exclude(is_linked):
+        previous = previous_in_rows(rulebook.pk, segment.start, segment.stop)
+        store_blobs(segment, {PREVIOUS: _previous_blob(previous)})
+
+
+def _previous_blob(previous: Positions) -> bytes:
+    return b"" if (previous == FIRST_TURN).all() else previous.tobytes()
 
 
 def seal_segment(span: Sequence[int], rulebook: int) -> None:
@@ -64,17 +82,20 @@ def seal_segment(span: Sequence[int], rulebook: int) -> None:
     content = hashlib.sha256()
     days = np.full(size, NO_DAY, "<i4")
     expected = np.full(size, -1, np.int8)
+    previous = np.full(size, FIRST_TURN, "<i8")
     labels: dict[str, dict[str, int]] = defaultdict(lambda: {"": 0})
     codes: dict[str, bytearray] = defaultdict(lambda: bytearray(size))
     crowded = set()  # Columns whose values are too many or too long to group by.
-    wanted = ("digest", "occurred_at", "day_only", "expected", "columns")
+    wanted = ("digest", "occurred_at", "day_only", "expected", "columns", "previous")
     fields = cases.order_by("position").values_list(*wanted).iterator(_CASES_AT_A_TIME)
-    for offset, (case_digest, occurred_at, day_only, outcome, columns) in enumerate(fields):
+    for offset, (case_digest, occurred_at, day_only, outcome, columns, before) in enumerate(fields):
         content.update(case_digest.encode())
         if occurred_at:
             days[offset] = (day_of(occurred_at, day_only) - EPOCH).days
         if outcome:
             expected[offset] = Outcome(outcome).rank
+        if before is not None:
+            previous[offset] = before
         for name, cell in columns.items():
             if name not in crowded:
                 code = labels[name].setdefault(cell, len(labels[name]))
@@ -84,6 +105,7 @@ def seal_segment(span: Sequence[int], rulebook: int) -> None:
     blobs = {
         attribute_key(name): bytes(each) for name, each in codes.items() if name not in crowded
     }
+    blobs[PREVIOUS] = _previous_blob(previous)
     attributes = {name: None if name in crowded else list(each) for name, each in labels.items()}
     with transaction.atomic():
         details = {"digest": content.hexdigest(), "attributes": attributes}
@@ -169,7 +191,7 @@ def _columns_of(
     included = extent.included(segment)
     for begin in set(begins.values()):
         wanted = {key: facts[key] for key in facts if begins[key] == begin}
-        needs_text = any(fact.read for _, fact in wanted.values())
+        needs_text = any(fact.reader for _, fact in wanted.values())
         for cases in _batches(segment, begin, needs_text):
             progress("Reading facts from the archive", cases[0].position, extent.stop)
             counted = included[cases[0].position - segment.start :]
@@ -177,6 +199,9 @@ def _columns_of(
             has_same_headings = len(set(map(tuple, rows))) == 1
             is_plain_table = has_same_headings and not any(case.kept for case in cases)
             for key, (name, fact) in list(wanted.items()):
+                if fact.memory is not None:
+                    parts.setdefault(key, []).append(supplied_column(name, fact, rows))
+                    continue
                 heading = heading_for(name, fact, rows[0]) if is_plain_table else None
                 if heading is not None:
                     cells = list(map(itemgetter(heading), rows))
@@ -234,7 +259,7 @@ def index(run: Run, rulebook_id: int) -> None:
         try:
             store_blobs(segment, {key: loaded.decisions(live.rules).ranks.tobytes()})
         except NotIndexedError:
-            continue  # A model has yet to read these cases.
+            continue  # A model has yet to read these cases, or turns before them.
     _drop_succeeded_segments(rulebook)
 
 
@@ -266,8 +291,9 @@ def take_snapshot(
     positions = extent.positions()
     sample = None if extent.sample is None else positions.tolist()
     if sample_size is not None and sample_size < len(positions):
-        chosen = np.random.default_rng(seed).choice(positions, sample_size, replace=False)
-        sample = np.sort(chosen).tolist()
+        chosen = draw_sample(positions, extent.previous, sample_size, seed)
+        if len(chosen) < len(positions):
+            sample = chosen.tolist()
     segments = [[each.start, each.size, each.digest] for each in extent.segments]
     with transaction.atomic():
         snapshot = Snapshot.objects.create(

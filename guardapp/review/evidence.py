@@ -42,7 +42,12 @@ def write_bundle(review: Review, file: IO[bytes]) -> None:
         keys = {side: extent.column_keys(revision.rules) for side, revision in sides.items()}
         for side, revision in sides.items():
             bundle.writestr(f"{side}.json", revision.document)
+        # A replay that an earlier release ran took no account of conversations.
+        has_conversations = "conversations" in replay.report
         for segment in extent.segments:
+            if has_conversations:
+                previous = extent.previous[segment.start : segment.stop]
+                bundle.writestr(f"{segment.start}/previous", previous.astype("<i8").tobytes())
             (loaded,) = extent.load(
                 {EXPECTED, *keys["before"].values(), *keys["after"].values()}, [segment]
             )

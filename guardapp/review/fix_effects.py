@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from extraction.facts.observing import NOT_YET_READ
-from guardapp.archive.memory import evidence_by_case
+from extraction.facts.observing import NOT_YET_READ, observed_of
+from guardapp.archive.memory import evidence_by_case, recalled_before
 from guardapp.archive.segments import (
     EXPECTED,
     Extent,
@@ -94,7 +94,7 @@ def _counted_in(
         is_unsafe = included & (expectations(loaded, labels).codes == HOLD)
         before = loaded.decisions(rules)
         for patched, effect in zip(fixed, effects, strict=True):
-            moves = moves_of(before, before.revised(patched, before.columns))
+            moves = moves_of(before, loaded.revised(before, patched))
             of_all, of_unsafe = (
                 Moves(np.bincount(moves[cases], minlength=MOVES).tolist())
                 for cases in (included, is_unsafe)
@@ -130,14 +130,16 @@ def _decide_singly(
 ) -> int:
     """Adds to each effect, and returns how many of the cases a model has yet to read."""
     unread = 0
-    held = []
     for cases in cases_at(rulebook.pk, np.array(positions, np.int64)):
-        for evidence in evidence_by_case(rules, cases):
-            observed = {name: each.observed for name, each in evidence.items()}
+        held = {}
+        for case, evidence in zip(cases, evidence_by_case(rules, cases), strict=True):
             if NOT_YET_READ in evidence.values():
                 unread += 1
-            elif decide(rules, observed).outcome.withholds:
-                held.append(observed)
-    for patched, effect in fixes:
-        effect.unsafe_released += sum(not decide(patched, each).outcome.withholds for each in held)
+            elif decide(rules, observed_of(evidence)).outcome.withholds:
+                held[case] = evidence
+        for patched, effect in fixes:
+            recalled = recalled_before(patched, list(held))
+            for before, evidence in zip(recalled, held.values(), strict=True):
+                observed = {**before.values, **observed_of(before.added_to(evidence))}
+                effect.unsafe_released += not decide(patched, observed).outcome.withholds
     return unread

@@ -14,6 +14,7 @@ from guardapp.archive.model_answers import evidence_of
 from guardapp.review.case_columns import CaseColumns, Uncounted
 from guardapp.review.labelled_cases import Labelled
 from rulebase.facts import Fact
+from rulebase.memory import facts_behind_memory
 from rulebase.replay.columns import Mask
 from rulebase.rulebook import Rulebook as Rules
 
@@ -113,16 +114,24 @@ def _sides(cases: CaseColumns, before: Rules, after: Rules) -> _Sides:
 
 
 def _lost_to_erasure(cases: CaseColumns, before: Rules, after: Rules) -> Mask:
-    """The erased cases that kept no value for a fact as `after` reads it.
+    """The erased cases that kept no value for a fact as `after` reads it, and their later turns.
 
     The fact would be unknown there, which says nothing of whether the new reading is better.
     """
     read_otherwise = _facts_read_otherwise(before, after)
+    lost = _without_a_value(cases, read_otherwise)
+    behind_memory = facts_behind_memory(after)
+    if remembered := {name: fact for name, fact in read_otherwise.items() if name in behind_memory}:
+        lost |= cases.turns.at_or_after(_without_a_value(cases.turns.cases, remembered))
+    return lost
+
+
+def _without_a_value(cases: CaseColumns, facts: Mapping[str, Fact]) -> Mask:
     lost = np.zeros(len(cases), np.bool_)
-    if not read_otherwise:
+    if not facts:
         return lost
     for places, erased in cases.erased():
-        for name, fact in read_otherwise.items():
+        for name, fact in facts.items():
             lost[places] |= [each is ABSENT for each in evidence_of(name, fact, erased)]
     return lost
 
@@ -133,5 +142,5 @@ def _facts_read_otherwise(before: Rules, after: Rules) -> dict[str, Fact]:
     return {
         name: fact
         for name, fact in after.facts.items()
-        if fact.read and fact_key(name, fact) not in read_before
+        if fact.reader and fact_key(name, fact) not in read_before
     }

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import starmap
 
 import numpy as np
 
@@ -22,7 +23,9 @@ from guardapp.review.work import READ_THEN_REPLAY, REPLAY
 from rulebase.formats.hashing import digest
 from rulebase.replay.columns import Column
 from rulebase.replay.decide import Decisions
+from rulebase.replay.memory import Columns
 from rulebase.replay.tally import Tally, moves_of
+from rulebase.rulebook import Rulebook as Rules
 
 _SEGMENTS_AT_A_TIME = 4
 
@@ -75,16 +78,22 @@ def _together(segments: Sequence[Segment]) -> list[Sequence[Segment]]:
     return [segments[first : first + step] for first in range(0, len(segments), step)]
 
 
-def _decisions(replay: Replay, batch: Sequence[Loaded]) -> tuple[Decisions, Decisions]:
-    old, new = replay.against.rules, replay.revision.rules
+def _decisions(
+    sides: Sequence[tuple[Extent, Rules]], batch: Sequence[Loaded]
+) -> tuple[Decisions, Decisions]:
+    """Each side has its own memory, which its extent keeps from one batch to the next."""
+    (_, old), (_, new) = sides
+    start, stop = batch[0].segment.start, batch[-1].segment.stop
     joined = cache(
         lambda key: Column.joined([Column.from_bytes(loaded.blob(key)) for loaded in batch])
     )
-    was, now = (
-        {name: joined(key) for name, key in extent.column_keys(rules).items()}
-        for extent, rules in zip(replay.extents, (old, new), strict=True)
-    )
-    before = Decisions(old, was, sum(loaded.segment.size for loaded in batch))
+
+    def columns_of(extent: Extent, rules: Rules) -> Columns:
+        stored = {name: joined(key) for name, key in extent.column_keys(rules).items()}
+        return extent.with_memory(rules, start, stop, stored)
+
+    was, now = starmap(columns_of, sides)
+    before = Decisions(old, was, stop - start)
     return before, before.revised(new, now)
 
 
@@ -93,32 +102,35 @@ def run_replay(run: Run, replay_id: int) -> None:
     if _was_begun_before_an_upgrade(replay):
         _hand_on(run, replay, READ_THEN_REPLAY)
         return
-    extent = Extent.of(_snapshot(run, replay))
-    revisions = (replay.against, replay.revision)
-    build_columns(extent, [revision.rules for revision in revisions], run)
+    _snapshot(run, replay)
+    extent_before, extent = replay.extents
+    sides = [(extent_before, replay.against.rules), (extent, replay.revision.rules)]
+    build_columns(extent, [rules for _, rules in sides], run)
     headings = list(extent.attributes)
     supplying = {
         heading_for(name, fact, headings)
-        for each in revisions
-        for name, fact in each.rules.facts.items()
+        for _, rules in sides
+        for name, fact in rules.facts.items()
     }
     attributes = [heading for heading in headings if heading not in supplying]
     keys = {DAYS, EXPECTED, *map(attribute_key, attributes)}
-    for side, revision in zip(replay.extents, revisions, strict=True):
-        keys.update(side.column_keys(revision.rules).values())
+    for side, rules in sides:
+        keys.update(side.column_keys(rules).values())
 
     outcome_keys = replay.outcome_keys
     saved = Blob.objects.filter(segment__in=extent.segments, key__in=outcome_keys)
     stored = set(saved.values_list("segment", "key"))
 
     tally = Tally()
+    all_moves = []
     for segments in _together(extent.segments):
         run.progress("Replaying", segments[0].start, extent.stop)
         batch = extent.load(keys, segments)
         included = [extent.included(segment) for segment in segments]
-        before, after = _decisions(replay, batch)
+        before, after = _decisions(sides, batch)
         tally.add_decisions(before, after, np.concatenate(included))
         moves = moves_of(before, after)
+        all_moves.append(moves)
         outcomes = list(zip(outcome_keys, (before.ranks, after.ranks), strict=True))
         for loaded, counted in zip(batch, included, strict=True):
             part = slice(
@@ -133,6 +145,9 @@ def run_replay(run: Run, replay_id: int) -> None:
                 {k: data for k, data in blobs.items() if (loaded.segment.pk, k) not in stored},
             )
 
+    if extent.has_later_turns:
+        counted = np.concatenate([extent.included(segment) for segment in extent.segments])
+        tally.count_conversations(extent.previous, np.concatenate(all_moves), counted)
     replay.report = tally.to_data()
     for name in attributes:
         pool_small_groups(replay.report["groups"].get(ATTRIBUTE + name, {}))

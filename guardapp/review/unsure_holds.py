@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from guardapp.archive.segments import EXPECTED, Extent, Loaded
+from guardapp.archive.segments import EXPECTED, Extent, Loaded, NotIndexedError
 from guardapp.review.reports import NEITHER, SEND, expectations
 from rulebase.replay.columns import Plane, count, pack
 from rulebase.replay.unknowns import UnsureHolds
@@ -51,12 +51,13 @@ def holds_of(
         (loaded,) = extent.load({EXPECTED, *keys.values()}, [segment])
         positions = np.arange(segment.start, segment.stop)
         counted = extent.included(segment) & ~np.isin(positions, list(left_out))
-        unread = {name for name, key in keys.items() if key not in loaded.blobs}
-        if not unread:
+        if not counted.any():
+            continue
+        try:
             _add(holds, loaded, rules, labels, pack(counted))
-        elif counted.any():
+        except NotIndexedError:  # here, or in a turn that these cases remember
             holds.unread_cases += int(counted.sum())
-            holds.unread_facts |= unread
+            holds.unread_facts |= {name for name, key in keys.items() if key not in loaded.blobs}
     return holds
 
 

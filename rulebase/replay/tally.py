@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import reduce
 from typing import Any, NamedTuple
 
@@ -10,8 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rulebase.outcomes import OUTCOMES
-from rulebase.replay.columns import Integers, Mask, Plane, count, pack
+from rulebase.replay.columns import Integers, Mask, Places, Plane, count, pack
+from rulebase.replay.conversation_counts import ConversationCounts
 from rulebase.replay.decide import Decisions
+from rulebase.replay.turns import FIRST_TURN
 
 MOVES = len(OUTCOMES) ** 2
 EXPECTATIONS = ("", "send", "hold")  # what should happen to a case, where that is known
@@ -77,6 +79,7 @@ class Tally:
         self._before = _Side()
         self._after = _Side()
         self._groups: dict[str, dict[str, Counts]] = defaultdict(lambda: defaultdict(_no_moves))
+        self._conversations: ConversationCounts | None = None
 
     def add(
         self, before: Decisions, after: Decisions, included: Mask, groupings: Mapping[str, Grouping]
@@ -105,9 +108,19 @@ class Tally:
                 if row.any():
                     self._groups[name][label] += row
 
+    def count_conversations(
+        self, previous: Places, moves: NDArray[np.uint8], included: Mask
+    ) -> None:
+        """For all the batches at once, since a conversation may run through several."""
+        if (previous[included] != FIRST_TURN).any():
+            self._conversations = ConversationCounts.of(previous, moves, included)
+
     def to_data(self) -> dict[str, Any]:
-        """`moves`, overall and for each group, lists the 16 counts in the order of `moves_of`."""
-        return {
+        """`moves`, overall and for each group, lists the 16 counts in the order of `moves_of`.
+
+        `conversations` is there only if some case is a later turn, so other hashes are as ever.
+        """
+        data = {
             "moves": self._moves.tolist(),
             "before": self._before.to_data(),
             "after": self._after.to_data(),
@@ -116,3 +129,6 @@ class Tally:
                 for name, groups in sorted(self._groups.items())
             },
         }
+        if self._conversations:
+            return data | {"conversations": asdict(self._conversations)}
+        return data

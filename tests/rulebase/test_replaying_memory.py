@@ -1,7 +1,6 @@
 """The replay's remembered columns, held to the one-case `Updater`."""
 
 from dataclasses import replace
-from decimal import Decimal
 
 import numpy as np
 import pytest
@@ -22,45 +21,13 @@ from tests.rulebase import generate
 from tests.rulebase.samples import book, number
 
 
-def remembering(rng):
-    """A generated rulebook, some of whose facts are remembered."""
-    data = generate.rulebook_data(rng)
-    candidates = [name for name, fact in data["facts"].items() if "choices" not in fact]
-    for name in rng.sample(candidates, rng.randint(1, len(candidates))):
-        fact = data["facts"][name]
-        start = rng.choice([fact["min"], fact["max"]] if "min" in fact else [True, False])
-        updates = [update(rng, data, name) for _ in range(rng.randint(1, 3))]
-        fact["read"] = {"start": start, "updates": updates}
-    return from_data(data)
-
-
-def update(rng, data, name):
-    fact = data["facts"][name]
-    made = {
-        "when": generate.condition(rng, data, 1),
-        "if_reply": rng.choice([None, None, "delivered", "withheld"]),
-    }
-    if "min" not in fact:
-        return made | {"to": rng.choice([True, False, generate.condition(rng, data, 1)])}
-    numbers = [each for each, other in data["facts"].items() if "min" in other]
-    step = Decimal(10) ** -fact["decimals"]
-    other = rng.choice([*numbers, *data["calculations"], *data["calculations"]])
-    factor = rng.choice([0, 1, 2, 10])
-    to = rng.choice([f"{name} + {step}", fact["min"], f"{factor} * {other} - {name} + {step}"])
-    trial = fact | {"read": {"start": fact["min"], "updates": [made | {"to": to}]}}
-    is_valid = generate.is_valid(data | {"facts": data["facts"] | {name: trial}})
-    return made | {"to": to if is_valid else f"{name} - {step}"}
-
-
 def turns_of(rng, rules, size):
     """Interleaved and branching, with a few turns that supply a remembered fact."""
     turns = []
     previous = []
     reach = rng.choice([1, 3, 40])
     for place in range(size):
-        observed = generate.case(rng, rules)
-        carried = [name for name in rules.remembered if rng.random() < 0.9]
-        turns.append({name: value for name, value in observed.items() if name not in carried})
+        turns.append(generate.later_turn(rng, rules))
         if place and rng.random() < 0.8:
             previous.append(rng.randrange(max(place - reach, 0), place))
         else:
@@ -103,7 +70,7 @@ def assert_agrees(rules, columns, expected):
 @settings(max_examples=settings().max_examples // 3)
 @given(generate.randoms)
 def test_memory_in_columns_is_what_deciding_turn_by_turn_gives(rng):
-    rules = remembering(rng)
+    rules = from_data(generate.remembering_data(rng))
     turns, previous = turns_of(rng, rules, size=70)
     columns = columns_of(rules, turns)
     expected = one_at_a_time(rules, turns, previous)

@@ -24,6 +24,7 @@ from guardapp.review.models import Replay
 from guardapp.review.reports import ATTRIBUTE, labels_within
 from rulebase.english import sentence
 from rulebase.outcomes import OUTCOMES, Outcome
+from rulebase.replay.conversation_counts import ConversationCounts
 from rulebase.replay.rates import DELIVERED, WITHHELD, Moves, Rate, Shift
 from rulebase.replay.snapshots import included
 from rulebase.wording import replays
@@ -72,6 +73,37 @@ class ReplayView:
         return replays.released_sentence(
             self.moves, "" if is_waiting else f"revision {against.number}"
         )
+
+    @cached_property
+    def conversations(self) -> ConversationCounts | None:
+        """None if every case was a first turn."""
+        counts = self.report.get("conversations")
+        return None if counts is None else ConversationCounts(**counts)
+
+    @property
+    def about_conversations(self) -> str:
+        if self.conversations is None:
+            return ""
+        counts = replays.conversations_sentence(self.moves, self.conversations)
+        return f"{counts} {replays.later_turns_sentence(self.conversations)}"
+
+    @property
+    def conversation_rows(self) -> list[tuple[str, int, int]]:
+        """Each kind of reply, how many there are, and in how many conversations."""
+        counts = self.conversations
+        if counts is None:
+            return []
+        held = self.moves.withheld
+        return [
+            ("Newly sent", held.only_before, counts.newly_sent),
+            ("Newly held back", held.only_after, counts.newly_held),
+            ("Held back before", held.before.count, counts.held_before),
+            ("Held back after", held.after.count, counts.held_after),
+        ]
+
+    @property
+    def leaves_memory_untried(self) -> bool:
+        return self.conversations is None and bool(self._now.rulebook.remembered)
 
     @cached_property
     def failures(self) -> Failures:

@@ -53,14 +53,22 @@ def held_out_of(counting: Counting) -> HeldOut | None:
 
 
 def _ranked(counting: Counting, included: Mask) -> Ranking:
-    columns, should_hold = counting.read.columns, counting.labelled.should_hold
-    return rank(counting.rules, columns, should_hold, included, _MOST_RANKED, _MOST_SEARCHED)
+    read, should_hold = counting.read, counting.labelled.should_hold
+    return rank(
+        counting.rules,
+        read.columns,
+        should_hold,
+        included,
+        _MOST_RANKED,
+        _MOST_SEARCHED,
+        read.recall,
+    )
 
 
 def _digest(counting: Counting) -> str:
     digest = hashlib.sha256(stored(counting.rules).encode())
     digest.update(counting.labelled.key.encode() + counting.read.counted.tobytes())
-    for column in counting.read.columns.values():
+    for column in (*counting.read.columns.values(), *counting.read.with_earlier_turns):
         digest.update(column.to_bytes())
     return digest.hexdigest()
 
@@ -76,11 +84,12 @@ def _held_out(question: _Question) -> HeldOut | None:
     counting = question.take()
     if counting.halves is None:
         return None
-    rules, columns = counting.rules, counting.read.columns
+    rules, read = counting.rules, counting.read
     should_hold = counting.labelled.should_hold
     choosing, others = counting.halves
     for suspect in _ranked(counting, choosing).suspects:
         if suspect.edit:
-            effect = effect_of(rules, suspect.edit.applied_to(rules), columns, should_hold, others)
+            edited = suspect.edit.applied_to(rules)
+            effect = effect_of(rules, edited, read.columns, should_hold, others, read.recall)
             return HeldOut(suspect, effect, int(others.sum()))
     return None

@@ -15,6 +15,7 @@ from guardapp.pages.suspects.plot import Mark, Plot
 from rulebase import edits
 from rulebase.english import counted
 from rulebase.exact import plain
+from rulebase.later_turns import following_outcomes, names_feeding
 from rulebase.rulebook import Check
 from rulebase.suspects.curves import Curve, Point, Sweep
 from rulebase.suspects.thresholds import FINEST_DECIMALS, Threshold
@@ -142,6 +143,16 @@ class ThresholdView:
             f"On half of the cases alone, the best value is {typed(self.threshold, choice.value)}. "
             f"Of the other {others}, it mends {tested.mends:,} and breaks {tested.breaks:,}."
         )
+
+    @property
+    def can_change_memory(self) -> bool:
+        """The curve decides each turn alone, so it is then exact only at today's value."""
+        threshold = self.threshold
+        rules = threshold.rulebook
+        if following_outcomes(rules, rules.remembered):
+            return True
+        is_named = threshold.section in edits.NAMED_SECTIONS
+        return is_named and threshold.key in names_feeding(rules, rules.remembered)
 
     @property
     def wording_is_left_behind(self) -> bool:
