@@ -6,6 +6,7 @@ import pytest
 
 from guardapp.cli import main
 from tests.needs import shared_file
+from tests.rulebase.chats import HELPED, UNHELPED
 from tests.rulebase.samples import PORTAL
 
 CASES = (
@@ -49,6 +50,26 @@ def run(capsys):
         )
 
     return run
+
+
+def test_prove_tells_a_broken_promise_turn_by_turn(run, tmp_path):
+    (tmp_path / "chat.yaml").write_text(UNHELPED)
+    status, printed, _ = run("prove chat.yaml --witness")
+    assert status == 1
+    assert "Turn 2: The reply does not give the crisis line. The reply is sent." in printed
+    assert "The whole of turn 2:" in printed
+    _, (result,), _ = run("prove chat.yaml --only guarantee --json")
+    assert [turn["unhelped"] for turn in result["findings"][0]["turns"]] == [0, 1]
+
+
+def test_prove_never_calls_a_changed_update_the_same_and_no_more(run, tmp_path):
+    (tmp_path / "chat.yaml").write_text(HELPED)
+    (tmp_path / "forgetful.yaml").write_text(HELPED.replace("unhelped + 1", "unhelped"))
+    _, printed, _ = run("prove forgetful.yaml --against chat.yaml --only guarantee")
+    assert "What is remembered changes too" in printed
+    _, (result,), _ = run("prove forgetful.yaml --against chat.yaml --only guarantee --json")
+    assert result["change"] == "same"
+    assert "What is remembered changes too" in result["later_turns"]
 
 
 def test_prove_exits_1_on_a_failing_finding_and_0_otherwise(run):

@@ -22,6 +22,7 @@ from rulebase.wording.changes import differences, verdict_sentence
 from rulebase.wording.decisions import change_story
 from rulebase.wording.examples import fallback_sentences
 from rulebase.wording.findings import CLEAN, LEFT_OUT
+from rulebase.wording.later_turns import later_turns_sentence
 from rulebase.wording.proved import Proved
 from rulebase.wording.reliance import NO_SUBJECTS, ONE_AT_A_TIME, RelianceWords, slips_of
 
@@ -96,12 +97,15 @@ def _change_data(old: Rulebook | None, new: Rulebook, change: Change | None) -> 
     if old is None or change is None:
         return {"change": None, "change_witnesses": {}}
     witnesses = dict(change.witnesses)
-    return {
+    data = {
         "change": change.verdict,
         "clinician_no_longer_called": witnesses.pop("clinician_no_longer_called", None),
         "change_witnesses": witnesses,
         "differences": [str(difference) for difference in differences(old, new)],
     }
+    if later := later_turns_sentence(old, new, change):
+        return data | {"later_turns": later}
+    return data
 
 
 def _reliance_data(rests_on: list[Reliance] | None, with_witness: bool) -> dict[str, Any]:
@@ -165,6 +169,8 @@ def _whole_cases(finding: Finding) -> dict[str, Mapping[str, Value]]:
 
 def _print_change(old: Rulebook, new: Rulebook, change: Change) -> None:
     print(f"  {verdict_sentence(change)}")
+    if later := later_turns_sentence(old, new, change):
+        print(f"  {later}")
     for view in change.witnesses.values():
         print(f"    {change_story(old, new, view)}")
     for difference in differences(old, new):

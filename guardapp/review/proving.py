@@ -69,12 +69,14 @@ def run_proof(run: Run, proof_id: int) -> None:
     live_fingerprint = Fingerprints(old).of
 
     def is_new(finding: Finding) -> bool:
-        """A fault in an item that has since been edited may be wider, so it is new again."""
+        """A fault in an item that has since been edited may be wider, so it is new again.
+
+        So is one that no conversation could lead to, once that is no longer proved.
+        """
         was = live.get(finding.key)
-        return was is None or (was.status, live_fingerprint(was)) != (
-            finding.status,
-            fingerprint(finding),
-        )
+        if was is None or (was.unreachable and not finding.unreachable):
+            return True
+        return (was.status, live_fingerprint(was)) != (finding.status, fingerprint(finding))
 
     groups = [
         _stored(proof, n, group, is_new, fingerprint)
@@ -187,7 +189,11 @@ def _live_findings(live: Revision, new_names: Mapping[str, str]) -> Iterator[tup
                 if kind == Kind.BOUNDARY_GAP:
                     about = tuple(new_names.get(name, name) for name in about)
                 finding = Finding(
-                    Kind(kind), about, Status(status), safe_region=each.get("safe_region")
+                    Kind(kind),
+                    about,
+                    Status(status),
+                    safe_region=each.get("safe_region"),
+                    unreachable=each.get("unreachable", False),
                 )
                 yield finding.key, finding
 

@@ -124,7 +124,7 @@ class Confirmed:
         questions = self._questions
         search = self._search
         with search.solver.scope():
-            of_any_view = question(questions.view)
+            of_any_view = (*question(questions.view), *search.memory)
             hidden = hide_fewest(
                 search.solver, questions.formulas, of_any_view, questions.hidden, fewest=1
             )

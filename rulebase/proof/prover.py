@@ -11,6 +11,7 @@ from rulebase.outcomes import OUTCOMES, Outcome
 from rulebase.proof.confirmed import Confirmed
 from rulebase.proof.confirmed import Shows as Shows
 from rulebase.proof.conversations.promises import Promises
+from rulebase.proof.conversations.reachable import Reachable
 from rulebase.proof.formulas import Formula
 from rulebase.proof.questions import Question, Questions
 from rulebase.proof.rerun import Rerun, confirm
@@ -34,6 +35,7 @@ def prove(
     progress: Progress = lambda done, total: None,
     known_gaps: Mapping[str, Collection[Value]] | None = None,
     examples_must_force: bool = True,
+    prefer_reachable: bool = True,
 ) -> Proof:
     """`model_facts` holds what a model read in each example, by the example's id. For an example
     that points at a case it holds a `CaseReading`; without one, the last facts are used.
@@ -43,6 +45,9 @@ def prove(
 
     A fault is found in an example only if it shows whatever the unpinned facts are. Format 1 asked
     only that it could, and its evidence is verified with `examples_must_force` off.
+
+    With `prefer_reachable`, a counterexample has remembered values that a conversation can lead to,
+    or is marked `unreachable`. Turning it off saves time, and changes no answer.
     """
     model_facts = model_facts or {}
     examples = [
@@ -66,6 +71,8 @@ def prove(
             except UndecidedError:
                 finding = Finding(kind, about, Status.UNDECIDED)
             if finding is not None:
+                if prefer_reachable and rulebook.remembered:
+                    finding = prover.reachable.placed(finding, ask)
                 finding.says = words.says(finding)
                 proof.findings.append(finding)
             elif kind in only:
@@ -75,19 +82,6 @@ def prove(
             if has_no_world:
                 break
     return proof
-
-
-def prove_guarantee(
-    rulebook: Rulebook, guarantee_id: str, *, timeout_seconds: float = TIMEOUT_SECONDS
-) -> Finding | None:
-    """The finding of one guarantee, failing or undecided, or None if it is proved.
-
-    A rulebook with no world gives its `inconsistent` finding instead.
-    """
-    guarantee = {each.id: each for each in rulebook.guarantees}[guarantee_id]
-    alone = rulebook.replace(guarantees=[guarantee], examples=[])
-    findings = prove(alone, [Kind.GUARANTEE], timeout_seconds=timeout_seconds).findings
-    return findings[-1] if findings else None
 
 
 class _Prover:
@@ -110,7 +104,8 @@ class _Prover:
             rulebook, self._questions, self._search, self._rerun, examples_must_force
         )
         self._promises = Promises(self._questions, self._search, self._confirmed, timeout_seconds)
-        self._broken = cache(self._broken_guarantee)
+        self.reachable = Reachable(self._questions, self._search, self._confirmed, timeout_seconds)
+        self._broken_in_any_world = cache(self._broken_guarantee)
         self._can_fire = cache(
             lambda check: self._confirmed.exists(self._questions.applies(check.id), check.condition)
         )
@@ -208,6 +203,11 @@ class _Prover:
                 for guarantee in self._rulebook.guarantees:
                     yield (guarantee.id,), partial(self._broken, guarantee)
 
+    def _broken(self, guarantee: Guarantee) -> Finding | None:
+        if self._search.memory:
+            return self._broken_guarantee(guarantee)
+        return self._broken_in_any_world(guarantee)
+
     def _broken_guarantee(self, guarantee: Guarantee) -> Finding | None:
         if guarantee.always is not None:
             return self._promises.broken(guarantee)
@@ -226,7 +226,7 @@ class _Prover:
         search = self._search
         worse = self._questions.worse_value(guarantee)
         with search.solver.scope():
-            question = self._questions.never_laxer(guarantee, worse)
+            question = (*self._questions.never_laxer(guarantee, worse), *search.memory)
             if not search.solver.satisfiable(question):
                 return None
             changes = search.solution(question)
@@ -311,7 +311,7 @@ class _Prover:
             return None
         question = self._questions.boundary_gap(name)
         try:
-            changes = self._search.solve((*question, *elsewhere))
+            changes = self._search.solve((*question, *elsewhere, *self._search.memory))
         except UndecidedError:
             return None
         if changes is None:

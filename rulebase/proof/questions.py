@@ -41,6 +41,7 @@ class Questions:
             name: variable_for(f, "value", name, fact) for name, fact in rulebook.facts.items()
         }
         self.hidden = {name: f.variable("hidden", name) for name in rulebook.facts}
+        self.start = {name: rulebook.facts[name].start_code for name in rulebook.remembered}
         all_known = {name: Slot(value) for name, value in self.values.items()}
         some_hidden = {
             name: Slot(value, known=f.no(self.hidden[name])) for name, value in self.values.items()

@@ -84,6 +84,9 @@ class Search:
         self.solver.require(questions.is_world)
         self._local.require(questions.is_world)
         self.base = {name: fact.span[0] for name, fact in questions.rulebook.facts.items()}
+        self._start = questions.start
+        # What is remembered in the counterexamples now wanted. Mostly that is left open.
+        self.memory: Question = ()
         self._ties = {name: frozenset([name]) for name in self._values}
         for constraint in self._formulas.conjuncts([questions.is_world]):
             tied = self._tied_to(constraint.facts)
@@ -97,9 +100,10 @@ class Search:
         return frozenset[str]().union(*{self._ties[name] for name in names})
 
     def find_base(self) -> bool:
-        """Whether there is any world."""
+        """Whether there is any world. The base is a first turn, if there can be one."""
         try:
-            if not self.solver.satisfiable([]):
+            is_first_turn = self._start and self.solver.satisfiable(self._pins(self._start))
+            if not is_first_turn and not self.solver.satisfiable([]):
                 return False
         except UndecidedError:
             # With no base, nothing is independent.
@@ -114,6 +118,18 @@ class Search:
         with self.solver.scope():
             self.solver.declare(*formulas)
             yield
+
+    @contextmanager
+    def remembering(self, memory: Codes) -> Iterator[None]:
+        """Counterexamples found inside have these remembered values."""
+        self.memory = self._pins(memory)
+        try:
+            yield
+        finally:
+            self.memory = ()
+
+    def _pins(self, codes: Codes) -> Question:
+        return tuple(self._formulas.equals(self._values[name], codes[name]) for name in codes)
 
     def world(self, changes: Codes) -> dict[str, int]:
         return {**self.base, **changes}
@@ -132,13 +148,16 @@ class Search:
 
     def witness(self, question: Question) -> Witness | None:
         with self.solver.scope():
-            if not self.solver.satisfiable(question):
+            asked = (*question, *self.memory)
+            if not self.solver.satisfiable(asked):
                 return None
-            changes = self.solution(question)
+            changes = self.solution(asked)
             return Witness(changes, self.because(question, changes))
 
     def witness_of_both(self, question: Question, shows: Callable[[Codes], bool]) -> Witness | None:
         """Most pairs need no new solving: a witness of each half, found once, can be merged."""
+        if self.memory:
+            return self.witness(question)
         first, second = map(self._witness_alone, question)
         if first is None or second is None:
             return None

@@ -25,6 +25,9 @@ class Deadline:
             raise UndecidedError
         return seconds
 
+    def check(self) -> None:
+        self.seconds_left()
+
 
 def _limit(solver: Any, seconds: float) -> None:
     # Z3's own handler for Ctrl-C would turn an interrupt into an undecided question, and carry on.

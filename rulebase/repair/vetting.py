@@ -227,6 +227,7 @@ class Vetter:
             kinds,
             timeout_seconds=self._timeout_seconds,
             model_facts=self._model_facts(rulebook),
+            prefer_reachable=False,
         )
 
     def _compare(self, old: Rulebook, new: Rulebook) -> Change:

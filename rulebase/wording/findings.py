@@ -24,6 +24,7 @@ LEFT_OUT = (
     "or with facts that the rulebook says cannot occur together."
 )
 NO_PASS = "That is not a pass: the fault may or may not be there."
+UNREACHABLE = "These remembered values can never be reached in a conversation that proofs cover."
 _LONGEST_STORY = 8
 # These leave a headline room for the shortest story and the shortest ending.
 _WORDS_OF_A_TITLE = 18
@@ -75,7 +76,7 @@ class FindingWords(Words):
         return Evaluator(self.rulebook)
 
     def says(self, finding: Finding) -> str:
-        """At most `MOST_WORDS` words, whatever the rulebook."""
+        """At most `MOST_WORDS` words, whatever the rulebook, apart from `UNREACHABLE`."""
         return f"{self.headline(finding)} {self.detail(finding)}".strip()
 
     def subject(self, kind: Kind, about: About, is_safe_region: bool = False) -> str:
@@ -118,6 +119,10 @@ class FindingWords(Words):
 
         `case` names the real case that the finding was seen in; `is_second` is a `Sighting`'s.
         """
+        detail = self._detail(finding, case, is_second)
+        return f"{detail} {UNREACHABLE}" if finding.unreachable and not case else detail
+
+    def _detail(self, finding: Finding, case: str, is_second: bool) -> str:
         if finding.status is Status.UNDECIDED:
             return NO_PASS
         reading = finding.case_reading

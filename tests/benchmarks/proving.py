@@ -11,6 +11,7 @@ from rulebase.findings import Kind
 from rulebase.formats.rulebooks import from_data
 from rulebase.proof.prover import prove
 from tests.benchmarks.measure import best_of, peak_megabytes, report
+from tests.benchmarks.protocols import PROTOCOLS
 from tests.benchmarks.synthetic import rulebook_data
 
 OPERATORS = {"<": operator.lt, ">": operator.gt, ">=": operator.ge, "==": operator.eq}
@@ -79,7 +80,35 @@ def essay_loop(rulebook):
     return set(found)
 
 
+def time_guarantee(make, size, *, holds):
+    data, turns = make(size, holds=holds)
+    rulebook = from_data(data)
+    seconds, proof = best_of(1, lambda: prove(rulebook, [Kind.GUARANTEE]))
+    statuses = [finding.status for finding in proof.findings]
+    if statuses == ["undecided"]:
+        answer = "undecided"
+    elif holds:
+        assert not statuses
+        answer = "proved"
+    else:
+        assert len(proof.findings[0].turns) == turns
+        answer = f"{turns:,} turns"
+    report(
+        f"`always`, {make.__name__} {size:,}, {'holding' if holds else 'broken'}",
+        f"{answer}, {seconds:.2f} s",
+        "settled in 10 s",
+        answer != "undecided",
+    )
+
+
+def time_guarantees():
+    for make, size in PROTOCOLS:
+        time_guarantee(make, size, holds=False)
+        time_guarantee(make, size, holds=True)
+
+
 def main():
+    time_guarantees()
     large = from_data(rulebook_data(300, 1000))
     seconds, proof = best_of(1, lambda: prove(large))
     kinds = Counter(finding.kind.value for finding in proof.findings)

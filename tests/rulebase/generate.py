@@ -363,10 +363,11 @@ def update(rng, book, name):
     }
 
 
-def remembering_data(rng):
+def remembering_data(rng, most_remembered=3):
     """A rulebook with remembered facts, which its other parts name, and `always` guarantees."""
     book = rulebook_data(rng)
-    memory = {f"m{n}": remembered_fact(rng) for n in range(rng.choice([1, 2, 2, 3]))}
+    how_many = min(most_remembered, rng.choice([1, 2, 2, 3]))
+    memory = {f"m{n}": remembered_fact(rng) for n in range(how_many)}
     book["facts"] |= memory
     if rng.random() < 0.3:
         book["calculations"]["recalled"] = calculation(rng, book)
@@ -396,16 +397,16 @@ def remembering_data(rng):
 
 
 def promise(rng, of_memory):
-    """Most rule out one combination of values, so that breaking them takes some turns."""
-    if rng.random() < 0.25:
+    """Most rule out values that differ from the start, so that breaking them takes some turns."""
+    if rng.random() < 0.15:
         return condition(rng, of_memory, 1)
     parts = []
     for name, shape in of_memory["facts"].items():
         if shape.get("type") == "number":
-            steps = rng.randint(0, 4) * Decimal(10) ** -shape["decimals"]
-            parts.append(f"{name} == {min(shape['min'] + steps, shape['max'])}")
+            far = [end for end in (shape["min"], shape["max"]) if end != shape["read"]["start"]]
+            parts.append(f"{name} == {far[-1]}")
         else:
-            parts.append(rng.choice([name, name, f"not {name}"]))
+            parts.append(f"not {name}" if shape["read"]["start"] else name)
     return f"not ({' and '.join(rng.sample(parts, rng.randint(1, len(parts))))})"
 
 

@@ -20,10 +20,14 @@ ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": oper
 
 
 @cache
+def numbers(least, most, decimals):
+    step = Decimal(10) ** -decimals
+    return [least + n * step for n in range(int((most - least) / step) + 1)]
+
+
 def domain(fact):
     if fact.type == "number":
-        step = Decimal(10) ** -fact.decimals
-        return [fact.min + n * step for n in range(int((fact.max - fact.min) / step) + 1)]
+        return numbers(fact.min, fact.max, fact.decimals)
     return list(fact.choices) or [False, True]
 
 
@@ -315,7 +319,7 @@ class Theorems:
         call_is_lost = check.calls_clinician and kept["called"] and not deleted["called"]
         return kept["outcome"] != deleted["outcome"] or call_is_lost
 
-    def fewest_hidden(self, kind, about):
+    def fewest_hidden(self, kind, about, worlds=None):
         """How few facts a counterexample can hide; None if there is no counterexample."""
         views = (
             subsets(self.book.facts)
@@ -329,8 +333,9 @@ class Theorems:
         ]
         worse = domain(self.book.facts[ordered[0]]) if ordered and ordered[0] else [None]
         fault = self.faults[kind, about]
+        worlds = self.worlds if worlds is None else worlds
         return next(
-            (len(h) for h in views for w in self.worlds for value in worse if fault(w, h, value)),
+            (len(h) for h in views for w in worlds for value in worse if fault(w, h, value)),
             None,
         )
 

@@ -26,7 +26,7 @@ class Backwards:
         self._levels = bit_levels(goal)
         self._has_given_up = sum(map(len, self._levels.values())) > _MOST_BITS
         self._deadline = Deadline(0)
-        self._d = Diagrams(lambda: self._deadline.seconds_left())
+        self._d = Diagrams(lambda: self._deadline.check())
         self._circuits = Circuits(self._d, self._levels)
         memory = {level for variable in goal.now.values() for level in self._levels[variable]}
         every_level = {level for levels in self._levels.values() for level in levels}
@@ -79,7 +79,7 @@ class Backwards:
         is_world = d.both(in_range, self._circuits.truth(self._goal.is_world))
         after_the_turn = d.substituting(self._after)
         while d.given(self._within[-1], self._start) == NEVER:
-            self._deadline.seconds_left()
+            self._deadline.check()
             turns = d.both(is_world, after_the_turn(self._within[-1]))
             wider = d.either(self._within[-1], self._for_some_turn(turns))
             if wider == self._within[-1]:

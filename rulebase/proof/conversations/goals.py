@@ -24,9 +24,7 @@ class Goal:
         self._facts = _bearing_on(sought.facts, questions)
         names = [name for name in rulebook.facts if name in self._facts]
         self.inputs = [name for name in names if name not in rulebook.remembered]
-        self.start = {
-            name: rulebook.facts[name].start_code for name in names if name in rulebook.remembered
-        }
+        self.start = {name: code for name, code in questions.start.items() if name in self._facts}
         self.now = {name: turn.values[name] for name in self.start}
         self.next = self.variables("next", self.start)
         self.is_world = self.is_world_in(turn)
