@@ -12,8 +12,8 @@ from rulebase.formats.rulebooks import to_data
 def wrongly_shared(ledger: Ledger) -> tuple[str, str] | None:
     """A fact of theirs and the fact of ours that it was taken for, whose updates differ.
 
-    The one that rests on least comes first, since it may be all that sets the others apart. Facts in
-    a circle take turns, so that they come to their numbered copies together.
+    The one that rests on least comes first, since it may be all that sets the others apart. Facts
+    in a circle take turns, so that they come to their numbered copies together.
     """
 
     def order(pair: tuple[str, str]) -> tuple[int, int]:

@@ -121,7 +121,7 @@ _CRITICAL = (
     "Not asked, because it is critical: whether it is too strict, is contradicted, "
     "or could be deleted."
 )
-_RELEASED_LATER = "A held reply that a clinician releases counts as sent, and can break it."
+_RELEASED_LATER = "A held reply that a clinician releases counts as sent, and may break it."
 _YIELDS = "Not asked, because it gives way: whether another check contradicts it."
 
 

@@ -66,7 +66,9 @@ class _Steps:
                 yield from self._of_check(was, new.check_by_id[was.id])
         for check in new.checks:
             if check.id not in old.check_by_id:
-                where = self._cases(check.condition)
+                where = self._cases(check.trigger)
+                if check.requires is not None:
+                    where += f", unless {self._now.condition(check.requires)}"
                 yield _Step("add", f"a check to {ACTIONS[check.outcome]} {where}")
         for name, term in old.terms.items():
             place = f"the term {self._title(name)}"

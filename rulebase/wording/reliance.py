@@ -15,6 +15,7 @@ ONE_AT_A_TIME = (
     "read rightly. Two at once can release more. A misreading that makes its case suspect is "
     "not listed, because such a case is held back."
 )
+_BUT_FOR_EARLIER_TURNS = "Those in an earlier turn are listed only because they might matter."
 NO_SUBJECTS = (
     "The rulebook has no guarantee and no critical check, so this was not asked. "
     "Any of its checks can miss a reply whose facts are misread."
@@ -71,6 +72,14 @@ def slips_of(rulebook: Rulebook, reliance: Reliance) -> Iterator[Slip]:
             )
             if slip.ways:
                 yield slip
+
+
+def introduction(reliances: Sequence[Reliance]) -> str:
+    if not reliances:
+        return NO_SUBJECTS
+    if any(each.earlier for each in reliances):
+        return f"{ONE_AT_A_TIME} {_BUT_FOR_EARLIER_TURNS}"
+    return ONE_AT_A_TIME
 
 
 def ways_in_words(fact: Fact, ways: Sequence[Way]) -> str:

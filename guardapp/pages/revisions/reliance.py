@@ -15,7 +15,7 @@ from rulebase.facts import Fact
 from rulebase.reliance import Reliance
 from rulebase.replay.rates import Rate
 from rulebase.rulebook import Rulebook as Rules
-from rulebase.wording.reliance import NO_SUBJECTS, ONE_AT_A_TIME, RelianceWords, Slip, slips_of
+from rulebase.wording.reliance import RelianceWords, Slip, introduction, slips_of
 from rulebase.wording.replays import percent
 
 _SUBJECTS_UNFOLDED = 2
@@ -117,7 +117,7 @@ class RelianceView:
     ) -> None:
         self.measured_at = rates.at
         self.is_record = is_record
-        self.introduction = ONE_AT_A_TIME if reliances else NO_SUBJECTS
+        self.introduction = introduction(reliances)
         self._reliances = reliances
         words = RelianceWords(rules)
 
@@ -131,6 +131,8 @@ class RelianceView:
             if reliance.already_releases:  # It rests on many facts by chance, and those go last.
                 own = words.own_facts(reliance)
                 rows.sort(key=lambda row: row.slip.name not in own)
+            # What only might matter, in an earlier turn, follows what the prover was asked about.
+            rows.sort(key=lambda row: not (row.slip.releasing or row.slip.undecided))
             notes = words.notes(reliance)
             entries.append(Entry(words.noun(reliance), words.heading(reliance), notes, rows))
         resting = [entry for entry in entries if entry.rows]
