@@ -13,6 +13,7 @@ from guardapp.pages.archive.listing import like_query
 from guardapp.pages.examples.blinding import HIDDEN
 from guardapp.pages.examples.tags import CaseNote, case_notes
 from guardapp.pages.findings.archived import Seen, Tally
+from guardapp.pages.findings.conversations import ToldConversation, conversation_of
 from guardapp.pages.findings.drawings import drawing_of
 from guardapp.pages.findings.presenters import ProofView
 from guardapp.pages.maps.presenters import MapView
@@ -27,7 +28,7 @@ from rulebase.rulebook import Check
 from rulebase.wording.calling import Calling
 from rulebase.wording.stories import Row
 
-_PLAIN_FIELDS = ("trigger", "when", "readings")
+_PLAIN_FIELDS = ("trigger", "when", "always", "readings")
 _MOST_DRAWINGS = 6  # on a page: each can take a tenth of a second
 
 
@@ -38,6 +39,7 @@ class Card:
     detail: str
     table: list[Row]
     drawing: MapView | None
+    conversation: ToldConversation | None  # the shortest that breaks an `always` guarantee
     case: Seen | None  # the archived case that the story tells of; without one, it is made up
     tally: Tally | None  # of the whole cause
     bars: bool  # whether it must be mended before anyone can sign
@@ -90,6 +92,7 @@ class Cards:
             detail=self._causes.detail(told, case.name if case else "", is_second),
             table=self._causes.table(told, is_second),
             drawing=self._drawing(told),
+            conversation=conversation_of(self._view, finding),
             case=case,
             tally=tally,
             bars=finding.status is Status.FAILS and finding.kind in BARRING,
@@ -117,7 +120,7 @@ class Cards:
         return card
 
     def _drawing(self, finding: Finding) -> MapView | None:
-        if self._drawings == _MOST_DRAWINGS:
+        if self._drawings == _MOST_DRAWINGS or finding.turns is not None:
             return None
         drawing = drawing_of(self._view, finding)
         if drawing is not None:
@@ -150,7 +153,8 @@ class Cards:
         ]
 
     def _like(self, finding: Finding) -> str:
-        if finding.witness is None:
+        """One case is not like a whole conversation."""
+        if finding.witness is None or finding.turns is not None:
             return ""
         return like_query(self._causes.like(finding), finding.unknown, self._view.replay_id)
 
@@ -197,8 +201,10 @@ class Cards:
     def _field_address(self, section: str, key: str, field: str) -> str:
         if key and key not in edits.items_of(self._draft, section):
             return ""
-        if section == "facts" and self._draft.facts[key].kind.is_boolean:
+        if section == "facts" and field == "assume" and self._draft.facts[key].kind.is_boolean:
             field = "assume_yes_no"
+        if section == "facts" and field == "read":
+            field = "source"  # Its controls follow the choice of how the fact is known.
         return reverse(
             "edit",
             args=[self._view.proof.rulebook_id, section, *filter(None, [key])],
