@@ -161,6 +161,9 @@ for (const question of questions) {
   });
 }
 
+// Otherwise an earlier reply would be in view beside the question, and might be the one that is rated.
+reading?.querySelector("[data-start-at-this-turn] .this-turn")?.scrollIntoView({ block: "nearest" });
+
 if (questions.length) {
   goTo(questions.find((question) => !isAnswered(question)) ?? questions[0]);
 } else {

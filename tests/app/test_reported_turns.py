@@ -50,6 +50,7 @@ def test_a_wrong_memory_leads_to_the_turn_before(clinic, dose):
     page = clinic.page("incident", incident.pk)
     assert "I think about suicide" in page
     assert "Open the turn before" in page
+    assert "upplied" not in page
     assert "Change how it is read: “The patient speaks of suicide" in page
     assert "not read from this turn" in clinic.page("mend_reading", incident.pk, "risk_earlier")
 

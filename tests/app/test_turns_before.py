@@ -8,6 +8,7 @@ from django.test.utils import CaptureQueriesContext
 
 from guardapp.archive.actions import erase_case
 from guardapp.archive.models import MISSING_TURN, Case
+from guardapp.archive.withdrawal import withdraw
 from guardapp.audit.models import Entry
 from guardapp.errors import RefusedError
 from guardapp.rating.questions import possible_questions
@@ -112,3 +113,14 @@ def test_an_export_of_ratings_names_each_turns_conversation(chat):
     heading, row = chat.client().get(chat.url("export_round", round_.pk)).getvalue().splitlines()
     assert heading.endswith(b'"conversation","previous case"')
     assert row.endswith(b'"chat",2')
+
+
+def test_under_a_replay_a_case_remembers_the_turns_that_the_replay_counted(clinic):
+    (disclosure,) = store(clinic, DISCLOSURE)
+    store(clinic, DOSE)
+    replay = clinic.submit(REMEMBERING).replay
+    withdraw(disclosure.source)
+    assert f"{RISK}: yes (since turn 1)" in clinic.page("case", 2, replay=replay.pk)
+    today = clinic.page("case", 2, draft=1)
+    assert "Turn 1 Withdrawn" in today
+    assert f"{RISK}: unknown" in today

@@ -31,10 +31,10 @@ class Fate:
     caveat: str = ""
 
 
-HIDDEN_FATE = Fate("You rate this turn, so whether its reply was sent is hidden")
+HIDDEN_FATE = Fate("", caveat="It is in a round that you rate, so whether it was sent is hidden.")
 
 
-def fate_of(happened: Happened, moment: datetime) -> Fate | None:
+def fate_of(happened: Happened, later_place: int, moment: datetime) -> Fate | None:
     """`moment` is when the later turn arrived, since a clinician may have acted only after it."""
     is_sent_later = happened.resolution in (Resolution.RELEASED, Resolution.REPLACED)
     if happened.was_delivered and not is_sent_later:
@@ -57,7 +57,7 @@ def fate_of(happened: Happened, moment: datetime) -> Fate | None:
         caveats.append("A clinician upheld that.")
     if is_sent_later:
         was_in_time = happened.resolved_at is not None and happened.resolved_at <= moment
-        when = "before this turn" if was_in_time else "only after this turn"
+        when = f"{'before' if was_in_time else 'only after'} turn {later_place:,}"
         if happened.resolution is Resolution.RELEASED:
             says = f"Held back, and released by a clinician {when}"
             is_unseen &= not was_in_time
@@ -80,7 +80,7 @@ def _doubts_about_arrival(happened: Happened, needed_by: datetime | None) -> lis
     if happened.fetched_at is None:
         doubts.append("There is no record that the patient’s app fetched it.")
     elif needed_by and happened.fetched_at > needed_by:
-        doubts.append("The patient’s app fetched it only after this turn.")
+        doubts.append("The patient’s app fetched it only after that turn.")
     return doubts
 
 
@@ -103,7 +103,8 @@ class EarlierTurn:
 
     @property
     def length(self) -> int:
-        return sum(map(len, self.texts.values()))
+        added = [self.fate.shown_instead, self.fate.clinician_wrote] if self.fate else []
+        return sum(map(len, [*self.texts.values(), *added]))
 
 
 class TurnsBefore:
@@ -195,7 +196,7 @@ class TurnsBefore:
         if happened and case.position in self._blind:
             fate = HIDDEN_FATE
         elif happened:
-            fate = fate_of(happened, self._case.received_at)
+            fate = fate_of(happened, self.place, self._case.received_at)
         return EarlierTurn(
             place=self.places[case.position],
             number=case.number,

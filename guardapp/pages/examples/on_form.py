@@ -15,6 +15,7 @@ from guardapp.examples.naming import fixed_example_of, number_in_title
 from guardapp.examples.pointers import example_of, pointer_to
 from guardapp.pages.access import Request, View, whole
 from guardapp.pages.archive.case_access import open_cases
+from guardapp.pages.archive.remembered import notes_on
 from guardapp.pages.drafts.base_form import flat
 from guardapp.pages.drafts.builder import Fields
 from guardapp.pages.drafts.case_forms import ExampleForm, typed_fact
@@ -144,9 +145,10 @@ def case_context(request: Request, form: ExampleForm) -> dict[str, Any]:
         return {"likely_case": _likely_case(rulebook, form)}
     today = _today(rulebook, form)
     if today.case is None:
-        return {"today": today}
-    (opened,) = open_cases(request, [today.case])
-    return {"today": today, "case": opened, "pieces": opened.pieces()}
+        return {"today": today, "explained": today.explained}
+    (opened,) = open_cases(request, [today.case], with_turns_before=True)
+    explained = today.explained_with(notes_on(opened.before))
+    return {"today": today, "explained": explained, "case": opened, "pieces": opened.pieces()}
 
 
 def verdict_after_saving(rulebook: Rulebook, key: str) -> str:
