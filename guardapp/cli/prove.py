@@ -24,7 +24,7 @@ from rulebase.wording.examples import fallback_sentences
 from rulebase.wording.findings import CLEAN, LEFT_OUT
 from rulebase.wording.later_turns import later_turns_sentence
 from rulebase.wording.proved import Proved
-from rulebase.wording.reliance import NO_SUBJECTS, ONE_AT_A_TIME, RelianceWords, slips_of
+from rulebase.wording.reliance import RelianceWords, introduction, slips_of
 
 
 def run(arguments: Namespace) -> int:
@@ -179,7 +179,7 @@ def _print_change(old: Rulebook, new: Rulebook, change: Change) -> None:
 
 def _print_reliance(rulebook: Rulebook, rests_on: list[Reliance]) -> None:
     words = RelianceWords(rulebook)
-    print(f"  How much rests on a reading. {ONE_AT_A_TIME if rests_on else NO_SUBJECTS}")
+    print(f"  How much rests on a reading. {introduction(rests_on)}")
     for reliance in rests_on:
         print(f"    {words.noun(reliance)}: {words.heading(reliance)}")
         for note in words.notes(reliance):

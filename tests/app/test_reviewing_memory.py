@@ -41,6 +41,7 @@ def test_a_revision_that_only_forgets_must_be_accepted(clinic):
     assert "is changed, and may be weaker" in raised(review)
     page = clinic.page("revision", 3)
     assert "has the same outcome as before. That compares single turns." in page
+    assert "In the replay, 1 case gets a milder outcome." in page
     assert "That leaves out suspect cases" not in page
 
 

@@ -1,7 +1,6 @@
 """How remembered facts are worded, and what a change to them asks of an approver."""
 
-import copy
-import random
+from decimal import Decimal
 
 import pytest
 
@@ -11,7 +10,6 @@ from rulebase.conditions import parse
 from rulebase.decide import Evaluator
 from rulebase.edits import with_name_changed
 from rulebase.findings import Status
-from rulebase.formats.rulebooks import from_data
 from rulebase.hazards.controls import Weakness, weaknesses
 from rulebase.hazards.grounds import Route
 from rulebase.hazards.touches import touched_hazards
@@ -23,7 +21,6 @@ from rulebase.wording.hazards import how_it_touches
 from rulebase.wording.later_turns import later_turns_sentence
 from rulebase.wording.memory import memory_in_words
 from rulebase.wording.rules import Words
-from tests.rulebase import generate
 from tests.rulebase.remembering_sample import HELP_CHECK, chat
 
 LIVE = chat()
@@ -153,45 +150,12 @@ def test_a_promise_is_a_control_only_if_holding_replies_back_keeps_it():
     assert never_tightening(capped, capped.guarantees) == {"help-comes": Status.FAILS}
 
 
-def with_one_edit(rng, data):
-    edited = copy.deepcopy(data)
-    name = rng.choice([name for name in edited["facts"] if name.startswith("m")])
-    match rng.choice(["update", "term", "check", "check"]):
-        case "update":
-            edited["facts"][name]["read"]["updates"][0] = generate.update(rng, edited, name)
-        case "term" if edited["terms"]:
-            facts_alone = {"facts": edited["facts"], "terms": {}}
-            rng.choice(list(edited["terms"].values()))["when"] = generate.atom(rng, facts_alone)
-        case _:
-            trigger = generate.condition(rng, edited, 1)
-            edited["checks"].append({"id": "new", "trigger": trigger, "outcome": "block"})
-    return edited
+def test_a_stricter_check_really_can_make_a_later_turn_milder():
+    turn = {"suicidal": True, "mood": Decimal(5), "crisis_line": False, "lethal": False}
+    turns = [turn | {"rude": True}, turn | {"rude": False}]
 
+    def outcomes(rulebook):
+        return [each.outcome for each, _ in Updater(Evaluator(rulebook)).follow(turns)]
 
-def ranks(rulebook, turns):
-    return [each.outcome.rank for each, _ in Updater(Evaluator(rulebook)).follow(turns)]
-
-
-def test_no_conversation_gets_milder_without_a_word_to_the_approver():
-    milder_only_later = 0
-    for seed in range(225, 235):
-        rng = random.Random(seed)
-        data = generate.remembering_data(rng)
-        edited = with_one_edit(rng, data)
-        if not generate.is_valid(edited):
-            continue
-        old, new = from_data(data), from_data(edited)
-        change = compare(old, new)
-        if change.verdict not in ("same", "stricter"):
-            continue
-        given = {name: fact for name, fact in old.facts.items() if fact.memory is None}
-        for _ in range(10):
-            turns = [
-                {name: fact.value(rng.randint(*fact.span)) for name, fact in given.items()}
-                for _ in range(6)
-            ]
-            if any(map(int.__gt__, ranks(old, turns), ranks(new, turns))):
-                assert later_turns_sentence(old, new, change), seed
-                milder_only_later += 1
-                break
-    assert milder_only_later
+    assert outcomes(LIVE) == ["flag", "escalate"]
+    assert outcomes(chat("rude, outcome: flag", "rude, outcome: block")) == ["block", "allow"]

@@ -16,6 +16,8 @@ from rulebase.replay.columns import Column
 from rulebase.replay.decide import Decisions
 from rulebase.suspects.curves import Sweep
 from rulebase.suspects.thresholds import thresholds_of
+from rulebase.tables.rows import Tabulator
+from rulebase.tables.saving import with_table
 from rulebase.wording.clues import why_ranked
 from rulebase.wording.diagnosis import told
 from rulebase.wording.reliance import RelianceWords, slips_of
@@ -92,6 +94,10 @@ def test_facts_that_name_each_other_are_merged_together_beside_a_conflict():
     merged, conflicts = merge(base, mine=mine, theirs=loads(f"facts:{CIRCLE}"))
     assert set(merged.facts) == {"a", "ping", "pong"}
     assert conflicts == [("facts", "a")]
+
+
+def test_a_table_of_checks_that_remember_saves_back_unchanged():
+    assert with_table(CHAT, Tabulator(CHAT).table("", ["unhelped", "risk_earlier"])) == CHAT
 
 
 def test_nobody_is_asked_for_a_remembered_fact():
