@@ -22,7 +22,7 @@ def test_a_stored_proof_keeps_the_turns_and_its_question_downloads(clinic):
 
 def test_a_fault_is_new_again_once_a_conversation_can_reach_it(clinic, tmp_path):
     review = clinic.go_live(HELPED_WITH_A_LATE_FAULT)
-    assert_verifies(download(clinic, "evidence", review.revision.number), tmp_path)
+    assert_verifies(download(clinic, "bundle", review.revision.number), tmp_path)
     page = findings(clinic)
     assert "can never be reached" in words(page)
     assert not page.context["proof"].groups.get(kind="over_strict").new

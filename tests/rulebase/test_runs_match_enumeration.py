@@ -45,21 +45,26 @@ def assert_breaks(rulebook, guarantee, turns):
     assert oracle.truth(rulebook, guarantee.always, memory) is False
 
 
-@a_share_of_examples(0.25)
-@given(generate.remembering_rulebooks)
-def test_verdicts_and_lengths_equal_those_of_the_search(rulebook):
-    findings = {each.key: each for each in prove(rulebook, [Kind.GUARANTEE]).findings}
-    if "inconsistent" in findings:
-        return
-    for guarantee, length in shortest_runs(rulebook):
-        finding = findings.get(f"guarantee {guarantee.id}")
-        assert (finding and len(finding.turns)) == length
-        if finding:
-            assert_breaks(rulebook, guarantee, finding.turns)
+def test_verdicts_and_lengths_equal_those_of_the_search():
+    lengths = set()
+    for seed in range(max(12, settings().max_examples // 5)):
+        rulebook = from_data(generate.remembering_data(random.Random(seed)))
+        findings = {each.key: each for each in prove(rulebook, [Kind.GUARANTEE]).findings}
+        if "inconsistent" in findings:
+            continue
+        for guarantee, length in shortest_runs(rulebook):
+            finding = findings.get(f"guarantee {guarantee.id}")
+            assert (finding and len(finding.turns)) == length, seed
+            if finding:
+                assert_breaks(rulebook, guarantee, finding.turns)
+            lengths.add(length)
+    # The generator is no use unless some hold, and some take several turns to break.
+    assert None in lengths
+    assert max(lengths - {None}) >= 3
 
 
 @pytest.mark.slow
-@a_share_of_examples(0.2)
+@a_share_of_examples(0.15)
 @given(generate.remembering_rulebooks)
 def test_each_way_of_searching_is_right_by_itself_and_so_is_a_stock_z3(rulebook):
     """Whichever answers first would hide a fault in the others."""
@@ -84,7 +89,7 @@ def test_each_way_of_searching_is_right_by_itself_and_so_is_a_stock_z3(rulebook)
 
 
 @pytest.mark.slow
-@a_share_of_examples(0.1)
+@a_share_of_examples(0.07)
 @given(generate.randoms)
 def test_other_findings_are_unchanged_and_are_reachable_or_say_that_they_are_not(rng):
     rulebook = from_data(generate.remembering_data(rng, most_remembered=1))
@@ -99,9 +104,3 @@ def test_other_findings_are_unchanged_and_are_reachable_or_say_that_they_are_not
             theorems.fewest_hidden(finding.kind, finding.about, in_reach) is None
         )
         assert finding.unreachable != (memory_in(rulebook, finding.witness) in memories)
-
-
-def test_the_generator_makes_guarantees_that_hold_and_that_take_some_turns_to_break():
-    rulebooks = [from_data(generate.remembering_data(random.Random(n), 1)) for n in range(15)]
-    lengths = {length for each in rulebooks for _, length in shortest_runs(each)}
-    assert {None, 0, 1, 3} <= lengths

@@ -11,6 +11,7 @@ from rulebase.proof.conversations.goals import Goal
 from rulebase.proof.formulas import Formula, undeclared
 
 _WIDEST_NARROW_NUMBER = 4  # bits
+_MOST_COUNTS_INTERLEAVED = 3  # Each one more multiplies the size of a diagram.
 
 
 def bit_levels(goal: Goal) -> dict[Formula, list[int]]:
@@ -29,9 +30,12 @@ def bit_levels(goal: Goal) -> dict[Formula, list[int]]:
 
     # Wide numbers that meet take turns, bit by bit, as the digits do in a written sum.
     groups = {variable: frozenset([variable]) for variable in variables}
-    for meeting in [list(goal.now.values()), *_compared_together(formulas)]:
-        wide = [each for each in meeting if width_of(each) > _WIDEST_NARROW_NUMBER]
-        joined = frozenset[Formula]().union(*(groups[each] for each in wide))
+    meetings = [_wide(compared) for compared in _compared_together(formulas)]
+    # Counts meet in any case, since the turns that each still needs add up.
+    if len(counts := _wide(goal.now.values())) <= _MOST_COUNTS_INTERLEAVED:
+        meetings.append(counts)
+    for meeting in meetings:
+        joined = frozenset[Formula]().union(*(groups[each] for each in meeting))
         groups.update(dict.fromkeys(joined, joined))
 
     levels: dict[Formula, list[int]] = {variable: [] for variable in variables}
@@ -45,8 +49,12 @@ def bit_levels(goal: Goal) -> dict[Formula, list[int]]:
     return levels
 
 
+def _wide(variables: Iterable[Formula]) -> list[Formula]:
+    return [each for each in variables if width_of(each) > _WIDEST_NARROW_NUMBER]
+
+
 def _in_order_of_use(formulas: list[Formula]) -> Iterator[Formula]:
-    """The variables, depth first. Within a formula, its own come after those of its parts."""
+    """The variables, depth first."""
     seen = set()
     pending = formulas[::-1]
     while pending:

@@ -5,13 +5,13 @@ the counterexample, or says that no conversation leads to one.
 """
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 
 from rulebase.findings import Finding
 from rulebase.proof.confirmed import Confirmed
 from rulebase.proof.conversations.following import Follower
-from rulebase.proof.conversations.goals import Goal
+from rulebase.proof.conversations.goals import Goal, Run
 from rulebase.proof.conversations.runs import shortest_run
 from rulebase.proof.formulas import Formula
 from rulebase.proof.questions import Questions
@@ -34,7 +34,7 @@ class Reachable:
         self._seconds_left = timeout_seconds
         self._most_seconds = timeout_seconds * _SHARE_FOR_ONE_SEARCH
         self._reached: list[Codes] = [questions.start]
-        self._out_of_reach: set[Formula] = set()
+        self._searched: dict[Formula, Codes | None] = {}
 
     def placed(self, finding: Finding, ask_again: Callable[[], Finding | None]) -> Finding:
         """The same fault in a reachable turn, or marked as having none. In doubt, it is unchanged.
@@ -60,32 +60,44 @@ class Reachable:
     def _memory_showing(self, finding: Finding, witness: Codes) -> Codes | None:
         """The counterexample at hand is tried first, since the theorem had reasons to pick it."""
         f = self._questions.formulas
+        remembered = self._questions.start.keys()
         because = {name: witness[name] for name in finding.because or ()}
-        for memory in self._reached:
-            if self._is_like(because, {**witness, **memory}):
-                return memory
-        agrees = [f.equals(self._questions.values[name], code) for name, code in because.items()]
-        if memory_like_it := self._memory_allowing(f.all(*agrees)):
-            return memory_like_it
-        return self._memory_allowing(f.all(*self._questions.behind(finding.kind, finding.about)))
 
-    def _is_like(self, because: Mapping[str, int], case: Codes) -> bool:
-        agrees = all(case[name] == code for name, code in because.items())
-        return agrees and self._confirmed.shows(case, lambda _: True)
+        def suits(memory: Codes) -> bool:
+            case = {**witness, **memory}
+            agrees = because.items() <= case.items()
+            return agrees and self._confirmed.shows(case, lambda _: True)
+
+        if known := next(filter(suits, self._reached), None):
+            return known
+        values = self._questions.values
+        pins = [f.equals(values[name], because[name]) for name in because if name in remembered]
+        memory = self._memory_allowing(f.all(*pins))
+        if memory is not None and suits(memory):
+            return memory
+
+        # Many findings share what they ask of memory alone, so one search can settle them all.
+        fault = self._questions.behind(finding.kind, finding.about)
+        of_memory = [each for each in f.conjuncts(fault) if each.facts <= remembered]
+        if self._memory_allowing(f.all(*of_memory)) is None:
+            return None
+        return self._memory_allowing(f.all(*fault))
 
     def _memory_allowing(self, sought: Formula) -> Codes | None:
         """A reachable memory with which some world makes the formula true."""
-        if sought in self._out_of_reach:
-            return None
+        if sought not in self._searched:
+            run = self._shortest_run(sought)
+            memory = None if run is None else self._follower.follow(run).memory
+            if memory is not None and memory not in self._reached:
+                self._reached.append(memory)
+            self._searched[sought] = memory
+        return self._searched[sought]
+
+    def _shortest_run(self, sought: Formula) -> Run | None:
         started = time.monotonic()
         deadline = Deadline(min(self._most_seconds, self._seconds_left))
         deadline.check()
         try:
-            run = shortest_run(Goal(self._questions, sought, is_a_turn=True), deadline)
+            return shortest_run(Goal(self._questions, sought, is_a_turn=True), deadline)
         finally:
             self._seconds_left -= time.monotonic() - started
-        if run is None:
-            self._out_of_reach.add(sought)
-            return None
-        self._reached.append(self._follower.follow(run).memory)
-        return self._reached[-1]
