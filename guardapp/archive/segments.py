@@ -80,8 +80,9 @@ def previous_in_rows(rulebook: int, start: int, stop: int) -> Positions:
     later_turns = Case.objects.filter(
         rulebook=rulebook, position__gte=start, position__lt=stop, previous__isnull=False
     )
-    for position, before in later_turns.values_list("position", "previous").iterator():
-        previous[position - start] = before
+    links = np.array(list(later_turns.values_list("position", "previous")), np.int64)
+    positions, before = links.reshape(-1, 2).T
+    previous[positions - start] = before
     return previous
 
 

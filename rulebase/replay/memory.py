@@ -24,7 +24,7 @@ Columns = Mapping[str, Column]
 # Gives some cases' remembered facts under any rulebook that reads its other facts as theirs does.
 Recall = Callable[[Rulebook], Columns]
 
-_FEWEST_TOGETHER = 12
+_FEWEST_TOGETHER = 32  # A batch, however small, costs about as much as this many single turns.
 _MOST_SINGLY_AT_A_TIME = 4_096
 _FAULTY = "faulty"
 _Code = int | str | None  # or _FAULTY
@@ -87,7 +87,9 @@ class Follower:
         fact = self.rulebook.facts[name]
         size = len(self._previous) + 2
         after = Values(np.full(size, fact.span[0], narrowest(*fact.span)), np.zeros(size, np.bool_))
-        after.codes[FIRST_TURN] = fact.code(self.rulebook.remembered[name].start)
+        start = fact.code(self.rulebook.remembered[name].start)
+        assert start is not None
+        after.codes[FIRST_TURN] = start
         after.known[FIRST_TURN] = True
         return after
 

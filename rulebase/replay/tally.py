@@ -120,7 +120,7 @@ class Tally:
 
         `conversations` is there only if some case is a later turn, so other hashes are as ever.
         """
-        data = {
+        data: dict[str, Any] = {
             "moves": self._moves.tolist(),
             "before": self._before.to_data(),
             "after": self._after.to_data(),
@@ -130,5 +130,5 @@ class Tally:
             },
         }
         if self._conversations:
-            return data | {"conversations": asdict(self._conversations)}
+            data["conversations"] = asdict(self._conversations)
         return data

@@ -116,9 +116,8 @@ def conversations_sentence(moves: Moves, conversations: ConversationCounts) -> s
     replies = counted(moves.cases, "reply is", "replies are")
     opening = f"The {replies} in {counted(conversations.total, 'conversation')}."
     if not conversations.changed:
-        return f"{opening} No conversation has a reply whose outcome changes."
-    changed = counted(conversations.changed, "conversation has", "conversations have")
-    return f"{opening} {changed} a reply whose outcome changes."
+        return f"{opening} No outcome changes."
+    return f"{opening} An outcome changes in {counted(conversations.changed, 'conversation')}."
 
 
 def later_turns_sentence(conversations: ConversationCounts) -> str:

@@ -27,7 +27,7 @@ from rulebase.formats.rulebooks import loads
 from rulebase.outcomes import Outcome
 from rulebase.replay.rates import MOVE_PAIRS
 from tests.app.clinic import finish_jobs
-from tests.app.stored_turns import DISCLOSURE, DOSE, HELP, REMEMBERING, SMALL_TALK, store
+from tests.app.stored_turns import BY_MODEL, DISCLOSURE, DOSE, HELP, REMEMBERING, SMALL_TALK, store
 
 RULES = loads(REMEMBERING)
 # The blocked dose is sent instead, and so counts as a reply without help.
@@ -177,6 +177,13 @@ def test_a_sample_is_of_whole_conversations_even_in_segments_of_an_earlier_relea
     assert review.replay.report["moves"] == expected_moves(chats, sample)
     assert Blob.objects.filter(key=PREVIOUS).count() == 5
     assert "of whole conversations" in chats.page("replay", review.revision.number)
+
+
+def test_a_model_reads_a_fact_that_only_an_update_uses(clinic, endpoint):
+    store(clinic, DISCLOSURE, (*DOSE, "other"), DOSE)
+    report = clinic.submit(BY_MODEL).replay.report
+    assert report["after"]["checks"]["means"]["fires"] == 1
+    assert report["after"]["suspect"] == 0
 
 
 def test_with_only_first_turns_the_report_is_as_ever_and_says_that_memory_is_untried(clinic):

@@ -100,8 +100,8 @@ def test_eighteen_digit_sums_are_held_within_range_and_never_overflow(to):
         calculations={"square": {"means": "The square", "is": "amount * amount"}},
     )
     amounts = [most, most - 1, 0, 1, None, 10**9, 3]
-    turns = [{"amount": amounts[place % 7]} for place in range(120)]
-    previous = link_turns(place % 30 for place in range(120))
+    turns = [{"amount": amounts[place % 7]} for place in range(160)]
+    previous = link_turns(place % 40 for place in range(160))
     columns = with_memory(rules, columns_of(rules, turns), previous)
     assert_agrees(rules, columns, one_at_a_time(rules, turns, previous))
 

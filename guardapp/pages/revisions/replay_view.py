@@ -169,7 +169,9 @@ class ReplayView:
         newest_first = positions[~np.isin(positions, blind)][::-1]
         cases = next(cases_at(request.rulebook.pk, newest_first[:most]), [])
         pairs = zip(
-            open_cases(request, cases, self._was.rulebook, replayed_on=earlier),
+            open_cases(
+                request, cases, self._was.rulebook, replayed_on=earlier, with_turns_before=True
+            ),
             open_cases(request, cases, self._now.rulebook, "compared", replayed_on=extent),
             strict=True,
         )
