@@ -102,6 +102,11 @@ class EarlierTurn:
         return pieces_of(self.texts, self.turns, [])
 
     @property
+    def is_lost(self) -> bool:
+        """The gateway keeps a place for a turn whose call failed."""
+        return self.came_with_later_call and not (self.erased_at or any(self.texts.values()))
+
+    @property
     def length(self) -> int:
         added = [self.fate.shown_instead, self.fate.clinician_wrote] if self.fate else []
         return sum(map(len, [*self.texts.values(), *added]))
