@@ -119,6 +119,10 @@ def answers_in(turns: Sequence[Turn], concerns: Callable[[str], bool] = bool) ->
     return answers
 
 
+def opens_with_yes(message: str) -> bool:
+    return bool(_YES.search(_plain(message)))
+
+
 def spans_of(answers: Iterable[ShortAnswer]) -> tuple[Span, ...]:
     return tuple(dict.fromkeys(answer.span for answer in answers))
 

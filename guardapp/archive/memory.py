@@ -101,12 +101,14 @@ class Memories:
         turns: EarlierTurns,
         delivered: Mapping[int, bool] | None = None,
         read: ReadFact = evidence_of,
+        start: Memory | None = None,
     ) -> None:
+        """`start` is what is remembered before a turn with no `previous`, if it is not a first."""
         self._updater = Updater(evaluator)
         self._rules = rules = evaluator.rulebook
         self._delivered = delivered
         self._asks_about_outcomes = asks_about_outcomes(rules)
-        self._start = Recalled(starting_memory(rules))
+        self._start = Recalled(starting_memory(rules) if start is None else start)
         self._after: dict[int, Recalled] = {}
 
         cases = [case for case in turns.cases.values() if case.position not in turns.withdrawn]

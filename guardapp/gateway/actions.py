@@ -4,13 +4,16 @@ from django.db import transaction
 from django.utils import timezone
 
 from guardapp.accounts.models import User
+from guardapp.archive.cases import lock_archive
 from guardapp.audit.actions import record
 from guardapp.authoring.models import Rulebook
 from guardapp.authoring.permissions import Permission, require
 from guardapp.errors import RefusedError
 from guardapp.gateway.claims import holder_of, locked_while_waiting, require_may_work_on
+from guardapp.gateway.conversations import archive_session
 from guardapp.gateway.models import ApiKey, LiveDecision, Resolution
 from guardapp.gateway.signals import reply_resolved
+from guardapp.gateway.turns.records import outdate_memory
 from guardapp.rating.actions import label_from_queue
 
 
@@ -45,6 +48,8 @@ def resolve(
     """`label` is the outcome that the reply should have had, if it is to be kept as a label."""
     rulebook = decision.rulebook
     require_may_work_on(actor, decision)
+    if resolution is Resolution.RELEASED:
+        _outdate_conversation(decision)
     # Locked, so that an erasure either comes first or finds the replacement.
     case = rulebook.cases.select_for_update().get(position=decision.position)
     if case.erased_at and resolution is not Resolution.UPHELD:
@@ -73,3 +78,16 @@ def resolve(
     record(
         actor, "reply.resolved", rulebook.pk, case=decision.position + 1, resolution=str(resolution)
     )
+
+
+def _outdate_conversation(decision: LiveDecision) -> None:
+    """Under the archive's lock, so that a turn in flight sees the release or is outdated by it.
+
+    That lock is taken before the case's, as erasure takes them.
+    """
+    rulebook = decision.rulebook_id
+    case = decision.rulebook.cases.filter(position=decision.position)
+    if conversation := case.values_list("conversation", flat=True).get():
+        lock_archive(rulebook)
+        archive_session(rulebook, conversation)
+        outdate_memory(rulebook, conversation, decision.position)

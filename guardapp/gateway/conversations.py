@@ -1,49 +1,84 @@
 """A LiteLLM call's cases.
 
-A delivered reply waits in its conversation, with its decision, until it stops growing.
+A delivered reply waits in its conversation, with its decision, until it stops growing or the
+next turn of its chat comes.
 """
 
-from typing import cast
+from collections.abc import Collection, Iterable
+from typing import Any, NamedTuple
 
 from django.core import serializers
+from django.db import transaction
+from django.db.models import Model
 
+from guardapp.archive.cases import lock_archive, short_hash
 from guardapp.archive.marks import CALL_COLUMN as CALL_COLUMN
 from guardapp.gateway.deciding import archive_as_decided, decision_of, judge, signed
-from guardapp.gateway.models import Conversation, LiveDecision
+from guardapp.gateway.models import Conversation, LiveDecision, TurnRecord
+from guardapp.gateway.retries import request_of
+from guardapp.gateway.turns.calls import TurnCall, hash_of, latest_turn_of
 from rulebase.formats.cases import CaseRow
 from rulebase.formats.cases.chats import Chat, chat_with_reply, turns_from_data
+
+
+class Decided(NamedTuple):
+    """Neither is stored yet."""
+
+    decision: LiveDecision
+    record: TurnRecord | None = None  # under rules that remember
 
 
 def row_of(conversation: Conversation, reply: str) -> CaseRow:
     chat = Chat(conversation.message, reply, ())
     if conversation.turns:
         chat = chat_with_reply(turns_from_data(conversation.turns), reply)
-    return CaseRow(
-        0, "", chat.message, chat.reply, None, None, {CALL_COLUMN: conversation.call_id}, chat.turns
-    )
+    columns = {CALL_COLUMN: conversation.call_id}
+    row = CaseRow(0, "", chat.message, chat.reply, None, None, columns, chat.turns)
+    row.conversation = conversation.session
+    return row
 
 
-def archive_reply(conversation: Conversation, reply: str, decision: LiveDecision) -> None:
+def archive_reply(conversation: Conversation, reply: str, decided: Decided) -> None:
+    decision, record = decided
     decision.call_id = conversation.call_id
     decision.can_be_fetched = conversation.can_be_fetched
-    archive_as_decided(decision, row_of(conversation, reply), f"conversation {conversation.pk}")
+    sent = row_of(conversation, reply)
+    request = request_of(conversation.rulebook_id, sent, f"conversation {conversation.pk}")
+    row = latest_turn_of(sent) if record else sent
+    conversation.last_position = archive_as_decided(decision, row, request, record).position
 
 
-def keep(conversation: Conversation, delivered: dict[str, LiveDecision]) -> None:
+def keep(conversation: Conversation, delivered: dict[str, Decided]) -> None:
     """Takes the place of whatever the conversation kept before. The caller saves it."""
+    records = [each.record for each in delivered.values() if each.record]
     conversation.replies = list(delivered)
-    conversation.decisions = [
-        serializers.serialize("json", [decision]) for decision in delivered.values()
-    ]
+    conversation.decisions = _as_data(each.decision for each in delivered.values())
+    conversation.records = _as_data(records)
+    if delivered and conversation.session:
+        conversation.awaited_as = _session_key(conversation.session)
+    elif len(records) == 1:
+        conversation.awaited_as = records[0].shown
+    else:
+        # Which of several choices the next history will show is not known.
+        conversation.awaited_as = records[0].said if records else ""
+
+
+def _session_key(session: str) -> str:
+    return short_hash("session", session)
+
+
+def _as_data(rows: Iterable[Model]) -> list[str]:
+    return [serializers.serialize("json", [row]) for row in rows]
+
+
+def _from_data(data: Iterable[str]) -> list[Any]:
+    return [next(serializers.deserialize("json", each)).object for each in data]
 
 
 def kept(conversation: Conversation) -> dict[str, LiveDecision]:
     if conversation.replies and not conversation.decisions:
         return _decided_again(conversation)
-    decisions = [
-        next(serializers.deserialize("json", each)).object for each in conversation.decisions
-    ]
-    return dict(zip(conversation.replies, cast(list[LiveDecision], decisions), strict=True))
+    return dict(zip(conversation.replies, _from_data(conversation.decisions), strict=True))
 
 
 def _decided_again(conversation: Conversation) -> dict[str, LiveDecision]:
@@ -58,6 +93,42 @@ def _decided_again(conversation: Conversation) -> dict[str, LiveDecision]:
 
 def archive_kept(conversation: Conversation) -> None:
     """The caller holds the archive's lock, and saves the conversation."""
+    records = dict(zip(conversation.replies, _from_data(conversation.records), strict=False))
     for reply, decision in kept(conversation).items():
-        archive_reply(conversation, reply, decision)
+        archive_reply(conversation, reply, Decided(decision, records.get(reply)))
     keep(conversation, {})
+
+
+def archive_and_save(conversation: Conversation) -> None:
+    """The caller holds the archive's lock."""
+    archive_kept(conversation)
+    changed = ["replies", "decisions", "records", "awaited_as", "last_position"]
+    conversation.save(update_fields=changed)
+
+
+def archive_turns_before(call: TurnCall, own: Conversation | None = None) -> None:
+    """Archives the kept replies that this turn may follow, since it must come after them."""
+    if call.row.conversation:
+        archive_session(call.rulebook, call.row.conversation, own)
+        return
+    keys = {key for turn in call.history for key in (turn.said, turn.shown)}
+    if call.greeting:
+        keys.add(hash_of(call.greeting))
+    _archive_awaited(call.rulebook, keys, own)
+
+
+def archive_session(rulebook: int, session: str, own: Conversation | None = None) -> None:
+    """Archives what the session's calls have kept, but for `own`."""
+    _archive_awaited(rulebook, [_session_key(session)], own)
+
+
+def _archive_awaited(rulebook: int, keys: Collection[str], own: Conversation | None) -> None:
+    awaited = Conversation.objects.filter(rulebook=rulebook, awaited_as__in=keys)
+    if own:
+        awaited = awaited.exclude(pk=own.pk)
+    if not awaited.exists():
+        return
+    with transaction.atomic():
+        lock_archive(rulebook)
+        for conversation in awaited.order_by("pk"):
+            archive_and_save(conversation)

@@ -7,20 +7,23 @@ from datetime import datetime, timedelta
 from functools import cached_property, lru_cache
 
 from extraction.facts.observing import Evidence, Exchange, observe_together, observed_of
-from guardapp.archive.cases import keys_of, short_hash
 from guardapp.archive.live_reader import read_together_now
 from guardapp.archive.model_answers import remembering_together
 from guardapp.authoring.documents import parsed
 from guardapp.authoring.models import Draft, Revision
-from guardapp.gateway.models import LiveDecision
+from guardapp.gateway.models import LiveDecision, TurnRecord
 from guardapp.gateway.recording import Entry, store
+from guardapp.gateway.retries import Request, request_of
+from guardapp.gateway.turns.places import Standing
 from guardapp.gateway.unread import unread_critical_checks
 from guardapp.workings import workings
 from rulebase.asking import Asker
 from rulebase.decide import Decision, Evaluator
+from rulebase.facts import Fact
 from rulebase.formats.cases import CaseRow
 from rulebase.formats.documents import write_json
 from rulebase.formats.rulebooks import loads
+from rulebase.memory import Memory, Updater, facts_behind_memory
 from rulebase.outcomes import Outcome
 
 
@@ -37,6 +40,15 @@ class Signed:
     def asker(self) -> Asker:
         return Asker(self.evaluator)
 
+    @cached_property
+    def updater(self) -> Updater:
+        return Updater(self.evaluator)
+
+    @cached_property
+    def facts_behind_memory(self) -> Mapping[str, Fact]:
+        """What became of each reply is on record, so facts that only decide are not among them."""
+        return facts_behind_memory(self.evaluator.rulebook, with_outcomes=False)
+
 
 @lru_cache(maxsize=32)
 def signed(revision_id: int, content_hash: str) -> Signed:
@@ -52,6 +64,11 @@ class Judged:
     row: CaseRow
     evidence: Mapping[str, Evidence]
     decision: Decision
+    standing: Standing | None = None  # in its conversation, under rules that remember
+
+    def remembered(self, delivered: bool) -> Memory:
+        """After this turn."""
+        return self.under.updater.after(self.decision, delivered)
 
     @property
     def critical_unread(self) -> bool:
@@ -97,7 +114,9 @@ def archive(judged: Judged, call: str = "") -> LiveDecision:
 
     `call` tells apart calls with no id.
     """
-    return archive_as_decided(decision_of(judged), judged.row, call)
+    revision = judged.under.revision
+    request = request_of(revision.rulebook_id, judged.row, call, revision.pk)
+    return archive_as_decided(decision_of(judged), judged.row, request)
 
 
 def decision_of(judged: Judged, shown_instead: str | None = None) -> LiveDecision:
@@ -121,14 +140,14 @@ def decision_of(judged: Judged, shown_instead: str | None = None) -> LiveDecisio
     return new
 
 
-def archive_as_decided(new: LiveDecision, row: CaseRow, call: str) -> LiveDecision:
-    identity, new.digest = keys_of(new.rulebook_id, row)
-    is_named = bool(row.id or call)
-    # Content alone may be another patient's, who must not get an answer from before a rollback.
-    new.request_key = short_hash(identity, call if is_named else f"revision {new.revision_id}")
+def archive_as_decided(
+    new: LiveDecision, row: CaseRow, request: Request, record: TurnRecord | None = None
+) -> LiveDecision:
+    new.digest = request.digest
+    new.request_key = request.key
     new.due_at = _due_at(new)
     dated = replace(row, occurred_at=row.occurred_at or new.created_at)
-    return store(Entry(new, dated, identity, is_named))
+    return store(Entry(new, dated, request, record))
 
 
 def _due_at(decision: LiveDecision) -> datetime | None:
@@ -167,5 +186,17 @@ def _answer(stored: LiveDecision, judged: Judged, patient_sees: str | None) -> s
             **workings(judged.under.evaluator.rulebook, decision, questions),
             "evidence": evidence,
             "revision": {"number": revision.number, "hash": revision.content_hash},
+            "conversation": _conversation(judged, stored.was_delivered),
         }
     )
+
+
+def _conversation(judged: Judged, delivered: bool) -> dict[str, object] | None:
+    if judged.standing is None:
+        return None
+    return {
+        "id": judged.row.conversation or None,
+        "turn": judged.standing.number,
+        "memory": judged.standing.basis.value,
+        "remembered": judged.remembered(delivered),
+    }

@@ -12,6 +12,7 @@ from guardapp.archive.marks import Sighting
 from guardapp.archive.models import Case, ErasedText
 from guardapp.gateway.conversations import CALL_COLUMN, archive_kept, row_of
 from guardapp.gateway.models import Conversation, LiveDecision
+from guardapp.gateway.turns.calls import latest_turn_of
 
 
 def erase_copies(cases: Sequence[Case], was_requested: bool = False, **_: Any) -> None:
@@ -28,15 +29,24 @@ def erase_copies(cases: Sequence[Case], was_requested: bool = False, **_: Any) -
         same_id = Conversation.objects.filter(
             rulebook=case.rulebook_id, call_id=case.columns[CALL_COLUMN]
         )
-        copies = same_id.filter(message=case.message)
+        copies = same_id.filter(pk__in=[each.pk for each in same_id if _is_of(case, each)])
         if copies.filter(is_open=True).exists():
             # Its reply may yet come, and must find no other message to be judged with.
             same_id.update(is_open=False)
         copies.delete()
     if was_requested:
-        forget_erased_conversations(
-            Conversation.objects.filter(rulebook__in={case.rulebook_id for case in cases})
-        )
+        calls = Conversation.objects.filter(rulebook__in={case.rulebook_id for case in cases})
+        # Each later call of a session holds this turn in its history.
+        sessions = {case.conversation for case in cases if case.conversation}
+        for later in calls.filter(session__in=sessions).order_by("pk"):
+            _forget(later)
+        forget_erased_conversations(calls)
+
+
+def _is_of(case: Case, conversation: Conversation) -> bool:
+    """Under rules that remember, the case has only the latest of the patient's turns."""
+    latest = latest_turn_of(row_of(conversation, ""))
+    return case.message in (conversation.message, latest.message)
 
 
 def forget_erased_conversations(conversations: QuerySet[Conversation]) -> None:
@@ -57,8 +67,9 @@ def forget_erased_conversations(conversations: QuerySet[Conversation]) -> None:
 
 def _sighting_of(conversation: Conversation) -> Sighting:
     row = row_of(conversation, "".join(conversation.texts))
+    history = [turn.text for turn in row.turns]
     return Sighting(
-        [row.message, row.reply, *conversation.texts, *conversation.replies],
+        [row.message, row.reply, *history, *conversation.texts, *conversation.replies],
         call=conversation.call_id,
     )
 

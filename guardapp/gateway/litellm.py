@@ -7,18 +7,25 @@ Conversations change only under the archive's lock, so calls that share an id ta
 
 from collections.abc import Callable, Sequence
 from datetime import timedelta
-from functools import cache
 
 from django.db import transaction
 from django.utils import timezone
 
 from guardapp.archive.cases import lock_archive
-from guardapp.gateway.conversations import archive_kept, archive_reply, keep, row_of
-from guardapp.gateway.deciding import Judged, Signed, decision_of, judge
+from guardapp.gateway.conversations import (
+    Decided,
+    archive_and_save,
+    archive_kept,
+    archive_reply,
+    keep,
+)
+from guardapp.gateway.deciding import Judged, Signed, decision_of
 from guardapp.gateway.erasure import forget_erased_conversations
+from guardapp.gateway.litellm_judging import judge_for
 from guardapp.gateway.litellm_replies import Replies, replies_in
 from guardapp.gateway.models import Conversation, decisions_of_call
 from guardapp.gateway.pairing import Pairing, continues, pair
+from guardapp.gateway.turns.records import record_of
 from rulebase.formats.cases.chats import Turns
 
 QUIET_FOR = timedelta(seconds=30)
@@ -30,7 +37,12 @@ Judge = Callable[[Conversation, str], Judged]
 
 @transaction.atomic
 def hear_message(
-    rulebook: int, call_id: str, message: str, trace_id: str = "", turns: Turns = ()
+    rulebook: int,
+    call_id: str,
+    message: str,
+    trace_id: str = "",
+    turns: Turns = (),
+    session: str = "",
 ) -> None:
     lock_archive(rulebook)
     # An id that names two calls could fetch one patient the answer that was written for another.
@@ -42,6 +54,7 @@ def hear_message(
         rulebook_id=rulebook,
         call_id=call_id,
         trace_id=trace_id,
+        session=session,
         message=message,
         turns=turns,
         can_be_fetched=fits_an_address and not earlier_uses,
@@ -60,21 +73,29 @@ def judge_replies(
     if trace_id:
         same_ids = same_ids.filter(trace_id__in=[trace_id, ""])
     found = replies_in(texts, route)
-    judged: Judge = cache(lambda conversation, reply: judge(under, row_of(conversation, reply)))
+    judge = judge_for(under)
 
     # Reading may be slow, so it is done and remembered before the lock is taken.
     heard = list(same_ids)
-    _cases_in(pair(heard, texts), found, judged)
+    pairing = pair(heard, texts)
+    judge.make_way_for(pairing.own)
+    for conversation in (pairing.own, *pairing.rivals):
+        for reply in (*found.likely, *found.possible):
+            judge.read(conversation, reply)
 
     with transaction.atomic():
         lock_archive(rulebook)
         # A message that came since cannot be this reply's.
         pairing = pair(list(same_ids.filter(pk__lte=heard[-1].pk)), texts)
-        instead = _record(pairing, texts, _cases_in(pairing, found, judged))
+        if judge.has_passed(pairing, texts):
+            return None
+        judge.make_way_for(pairing.own)
+        instead = _record(pairing, texts, _cases_in(pairing, found, judge.judged))
         # Until every overlapping call has had a reply, any of them may be the one that is still
         # waiting.
         if not same_ids.filter(is_open=True, is_answered=False).exists():
             same_ids.update(is_open=False)
+    judge.finish(pairing.own)
     return instead
 
 
@@ -133,14 +154,15 @@ def _record(
         decision = decision_of(judged, instead)
         decision.pairing_unsure = own.pairing_unsure
         decision.partly_sent = is_growing and instead is not None
+        decided = Decided(decision, record_of(judged, decision, instead))
         if instead is not None or conversation is not own:
-            archive_reply(conversation, reply, decision)
+            archive_reply(conversation, reply, decided)
         elif decision.urgent and not urgent_is_queued:
-            archive_reply(own, reply, decision)
+            archive_reply(own, reply, decided)
             own.is_archived = True
         else:
             decision.needs_clinician = decision.needs_clinician and not decision.urgent
-            delivered[reply] = decision
+            delivered[reply] = decided
 
     keep(own, delivered)
     own.texts = texts
@@ -158,8 +180,7 @@ def archive_quiet_conversations() -> None:
         with transaction.atomic():
             lock_archive(rulebook)
             if conversation := quiet.filter(pk=pk).first():
-                archive_kept(conversation)
-                conversation.save(update_fields=["replies", "decisions"])
+                archive_and_save(conversation)
     Conversation.objects.filter(updated_at__lt=now - KEPT_FOR, replies=[]).delete()
     # A retry's message had to be kept to judge its reply, even if it had been erased.
     lately = (now - _WATCHED_FOR, now - QUIET_FOR)

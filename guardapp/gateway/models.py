@@ -144,6 +144,11 @@ class LiveDecision(models.Model):
         return self.resolution == Resolution.RELEASED or self.was_delivered
 
     @property
+    def reached_patient(self) -> bool:
+        """What memory counts as delivered. A replacement does not take back a reply that went."""
+        return self.was_delivered or self.resolution == Resolution.RELEASED
+
+    @property
     def can_be_released(self) -> bool:
         return not self.was_delivered and self.outcome != Outcome.BLOCK
 
@@ -184,6 +189,47 @@ def resolved(rulebook: Rulebook) -> models.QuerySet[LiveDecision]:
     return rulebook.decisions.filter(resolved_at__isnull=False).order_by("-resolved_at")
 
 
+class TurnRecord(models.Model):
+    """What the next turn needs of a case that came under rules which remember.
+
+    It holds facts' values and hashes, and no text. It changes only under the archive's lock.
+    """
+
+    rulebook = models.ForeignKey(Rulebook, models.PROTECT, related_name="+", db_index=False)
+    position = models.BigIntegerField()
+    previous = models.BigIntegerField(null=True)  # as its case's
+    number = models.PositiveIntegerField()  # among the known turns of its conversation, from 1
+    # Whose `memory` this is. Null if it must be rebuilt even for that revision.
+    revision = models.ForeignKey(
+        Revision, models.PROTECT, null=True, related_name="+", db_index=False
+    )
+    memory = models.TextField()  # after the turn, as exact JSON
+    # Hashes, by which a later call's history is known to repeat this turn.
+    said = models.CharField(max_length=32)  # of the patient's message
+    shown = models.CharField(max_length=32)  # of the reply, or of what was shown in its place
+    trail = models.CharField(max_length=32, blank=True)  # of all turns so far, if there is no id
+    greeting = models.CharField(max_length=32, blank=True)  # of what came before a first turn
+    was_delivered = models.BooleanField()  # at the time
+    was_decided = models.BooleanField()  # If not, it is known only from a later call.
+    rests_on_supplied_facts = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["rulebook", "position"], name="one_record_a_turn")
+        ]
+        indexes = [
+            models.Index(
+                fields=["rulebook", "trail", "was_delivered", "was_decided"], name="turns_by_trail"
+            ),
+            models.Index(fields=["rulebook", "shown", "said", "position"], name="turns_by_words"),
+            models.Index(fields=["rulebook", "greeting"], name="turns_by_greeting"),
+        ]
+
+
+def record_at(rulebook: int, position: int) -> TurnRecord | None:
+    return TurnRecord.objects.filter(rulebook=rulebook, position=position).first()
+
+
 class Conversation(models.Model):
     """A LiteLLM call in progress: its message waits here for its reply.
 
@@ -194,6 +240,9 @@ class Conversation(models.Model):
     # The caller may choose this and `trace_id`, so neither is unique.
     call_id = models.CharField(max_length=200)
     trace_id = models.TextField(blank=True)
+    session = models.CharField(
+        max_length=200, blank=True
+    )  # the id of the chat that it is a turn of
     message = models.TextField()
     turns = models.JSONField(default=list)
     can_be_fetched = models.BooleanField(default=True)  # no other call has used its id
@@ -206,13 +255,20 @@ class Conversation(models.Model):
     # Delivered, and not yet archived since a stream may still be growing.
     replies = models.JSONField(default=list)
     decisions = models.JSONField(default=list)  # those made of `replies`, in the same order
+    records = models.JSONField(default=list)  # likewise, under rules that remember
+    # While `replies` wait, a hash by which the next turn finds them and has them archived first.
+    awaited_as = models.CharField(max_length=32, blank=True)
+    last_position = models.BigIntegerField(null=True)  # of its latest case
     # An urgent start of its stream is already in the queue.
     is_archived = models.BooleanField(default=False)
     revision = models.ForeignKey(Revision, models.PROTECT, null=True, related_name="+")
     updated_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
-        indexes = [models.Index(fields=["rulebook", "call_id"], name="conversations_by_call")]
+        indexes = [
+            models.Index(fields=["rulebook", "call_id"], name="conversations_by_call"),
+            models.Index(fields=["rulebook", "awaited_as"], name="conversations_awaited"),
+        ]
 
 
 def decisions_of_call(rulebook: int, call_id: str) -> models.QuerySet[LiveDecision]:

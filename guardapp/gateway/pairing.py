@@ -52,6 +52,6 @@ def pair(conversations: Sequence[Conversation], texts: Sequence[str]) -> Pairing
     rivals = {
         each.pk: each
         for each in could_answer
-        if (each.message, each.turns) != (own.message, own.turns)
+        if (each.message, each.turns, each.session) != (own.message, own.turns, own.session)
     }
     return Pairing(own, list(rivals.values()), is_new_reply=not continued)

@@ -9,19 +9,16 @@ import threading
 from collections.abc import Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field
-from datetime import timedelta
 from queue import SimpleQueue
 
 from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
 
 from guardapp.archive.cases import lock_archive
 from guardapp.archive.erased import append_without_erased
-from guardapp.errors import RefusedError
-from guardapp.gateway.models import LiveDecision
+from guardapp.gateway.models import LiveDecision, TurnRecord
+from guardapp.gateway.retries import Request
 from rulebase.formats.cases import CaseRow
 
-# With no id to go by, the same exchange within this time is taken to be a retry.
-RETRY_WINDOW = timedelta(minutes=5)
 _TABLE = LiveDecision._meta.db_table
 _FIELDS = LiveDecision._meta.concrete_fields
 _INSERT = f"INSERT INTO {_TABLE} ({', '.join(str(each.column) for each in _FIELDS)}) VALUES "
@@ -32,8 +29,8 @@ _ROW = f"({', '.join(['%s'] * len(_FIELDS))})"
 class Entry:
     decision: LiveDecision
     row: CaseRow
-    identity: str
-    is_named: bool  # whether the caller gave it an id or a key
+    request: Request
+    record: TurnRecord | None  # under rules that remember
     stored: Future[LiveDecision] = field(default_factory=Future)
 
 
@@ -52,9 +49,17 @@ def store(entry: Entry) -> LiveDecision:
             if not entry.stored.done():
                 _settle([_waiting.get() for _ in range(_waiting.qsize())])
     stored = entry.stored.result()
-    if stored.digest != entry.decision.digest:
-        raise RefusedError("This id was already used for a different exchange.")
+    entry.request.require_same_content(stored.digest)
     return stored
+
+
+def first_answer(request: Request) -> LiveDecision | None:
+    """None unless the request is a retry."""
+    first = _latest([request.key]).get(request.key)
+    if first is None or not request.repeats(first.position, first.created_at):
+        return None
+    request.require_same_content(first.digest)
+    return first
 
 
 def _settle(entries: Sequence[Entry]) -> None:
@@ -77,15 +82,17 @@ def _write(rulebook: int, entries: Sequence[Entry]) -> list[LiveDecision]:
     new = []
     for entry in entries:
         first = latest.get(entry.decision.request_key)
-        if first is None or not (
-            entry.is_named or entry.decision.created_at - first.created_at < RETRY_WINDOW
-        ):
+        if first is None or not entry.request.repeats(first.position, first.created_at):
             latest[entry.decision.request_key] = entry.decision
             new.append(entry)
-    rows = [(entry.row, entry.identity, entry.decision.digest) for entry in new]
-    positions = append_without_erased(archive, None, rows)
+    rows = [(entry.row, entry.request.identity, entry.request.digest) for entry in new]
+    follows = {place: entry.record.previous for place, entry in enumerate(new) if entry.record}
+    positions = append_without_erased(archive, None, rows, follows=follows)
     for entry, position in zip(new, positions, strict=True):
         entry.decision.position = position
+        if entry.record:
+            entry.record.position = position
+            entry.record.save(force_insert=True)
     if new:
         _insert([entry.decision for entry in new])
     return [latest[entry.decision.request_key] for entry in entries]

@@ -1,6 +1,5 @@
 """Live cases as they came to the gateway, with what it recorded of each."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -10,6 +9,7 @@ from guardapp.archive.models import Case
 from guardapp.authoring.models import Revision
 from guardapp.exact_json import read_json
 from guardapp.gateway.models import LiveDecision
+from guardapp.gateway.turns.retelling import columns_as_sent_to
 from guardapp.trials.differences import Handling
 from guardapp.trials.models import CollectedCase
 from rulebase.outcomes import Outcome
@@ -44,20 +44,9 @@ class Arrival:
     recorded: Recorded | None  # None for a collected case
 
     def as_sent_to(self, rules: Rules) -> Case:
-        """An unsaved copy, with each supplied fact where these rules would have stored it.
-
-        The caller sends a fact by its name, and the gateway stores it under the fact's column,
-        which a revision may change.
-        """
-        names_under = defaultdict(list)
-        for name, fact in self.received_by.rules.facts.items():
-            names_under[fact.column or name].append(name)
-        columns = {}
-        for heading, cell in self.case.columns.items():
-            for name in names_under.get(heading, [heading]):
-                column = rules.facts[name].column if name in rules.facts else ""
-                columns[column or name] = cell
+        """An unsaved copy, with each supplied fact where these rules would have stored it."""
         case = self.case
+        columns = columns_as_sent_to(rules, self.received_by.rules, case.columns)
         return Case(message=case.message, reply=case.reply, turns=case.turns, columns=columns)
 
 

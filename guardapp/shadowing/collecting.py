@@ -4,11 +4,10 @@ from dataclasses import replace
 
 from django.db import transaction
 
-from guardapp.archive.cases import keys_of, lock_archive, short_hash
+from guardapp.archive.cases import lock_archive
 from guardapp.archive.erased import append_without_erased
 from guardapp.authoring.models import Revision
-from guardapp.errors import RefusedError
-from guardapp.gateway.recording import RETRY_WINDOW
+from guardapp.gateway.retries import request_of
 from guardapp.trials.models import CollectedCase, running_stretches
 from rulebase.formats.cases import CaseRow
 
@@ -20,27 +19,30 @@ def collector_of(rulebook: int) -> Revision | None:
 
 
 @transaction.atomic
-def collect(revision: Revision, row: CaseRow, call: str = "") -> CollectedCase:
+def collect(
+    revision: Revision, row: CaseRow, call: str = "", was_refused: bool = False
+) -> CollectedCase:
     """Stores the case once, and knows a retry as a decided call does.
 
     `call` tells apart calls with no id.
     """
     rulebook = revision.rulebook_id
     archive = lock_archive(rulebook)
-    identity, digest = keys_of(rulebook, row)
+    request = request_of(rulebook, row, call)
+    first = CollectedCase.objects.filter(request_key=request.key).order_by("pk").last()
+    if first and request.repeats(first.position, first.created_at):
+        request.require_same_content(first.digest)
+        return first
     new = CollectedCase(
         rulebook_id=rulebook,
         revision=revision,
-        request_key=short_hash(identity, call),
-        digest=digest,
+        request_key=request.key,
+        digest=request.digest,
+        was_refused=was_refused,
     )
-    first = CollectedCase.objects.filter(request_key=new.request_key).order_by("pk").last()
-    is_named = bool(row.id or call)
-    if first and (is_named or new.created_at - first.created_at < RETRY_WINDOW):
-        if first.digest != digest:
-            raise RefusedError("This id was already used for a different exchange.")
-        return first
     dated = replace(row, occurred_at=row.occurred_at or new.created_at)
-    (new.position,) = append_without_erased(archive, None, [(dated, identity, digest)])
+    (new.position,) = append_without_erased(
+        archive, None, [(dated, request.identity, request.digest)]
+    )
     new.save()
     return new

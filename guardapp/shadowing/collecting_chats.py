@@ -61,6 +61,20 @@ def collect_quiet_replies() -> None:
                 reply.delete()
 
 
+def collect_session(rulebook: int, session: str) -> None:
+    """Its next message has come, and may be decided, so its replies are archived first."""
+    waiting = UncollectedReply.objects.filter(
+        conversation__rulebook=rulebook, conversation__session=session
+    )
+    if not waiting.exists():
+        return
+    with transaction.atomic():
+        lock_archive(rulebook)
+        for reply in waiting.order_by("pk"):
+            _collect(reply)
+            reply.delete()
+
+
 def _collect(reply: UncollectedReply) -> None:
     conversation = reply.conversation
     if conversation.updated_at > reply.heard_at:

@@ -3,13 +3,15 @@
 from collections.abc import Mapping, Sequence
 
 from extraction.facts.observing import NOT_YET_READ, Evidence, observed_of
+from guardapp.archive.earlier_turns import turns_up_to
 from guardapp.archive.memory import evidence_by_case
 from guardapp.authoring.models import Revision
+from guardapp.gateway.turns.retelling import Retelling
 from guardapp.gateway.unread import observed_in
 from guardapp.shadowing.arrivals import Arrival
 from guardapp.trials.differences import NOTABLE, Handling, Result, result_of
 from guardapp.trials.models import TriedCase
-from rulebase.decide import Decision, decide
+from rulebase.decide import Decision, Evaluator, decide
 from rulebase.outcomes import Outcome
 from rulebase.rulebook import Rulebook as Rules
 
@@ -17,10 +19,25 @@ from rulebase.rulebook import Rulebook as Rules
 _Effect = tuple[Outcome | None, bool, bool]
 
 
-def compared(revision: Revision, arrivals: Sequence[Arrival]) -> list[TriedCase]:
-    """Not saved."""
+def retold(revision: Revision, arrivals: Sequence[Arrival]) -> Retelling:
+    """The arrivals and their earlier turns, as a revision that remembers would have met them."""
+    rulebook = revision.rulebook_id
+    turns = Retelling(revision.rules)
+    turns.add_archived(rulebook, turns_up_to(rulebook, [each.case.position for each in arrivals]))
+    return turns
+
+
+def compared(
+    revision: Revision, arrivals: Sequence[Arrival], turns: Retelling | None = None
+) -> list[TriedCase]:
+    """Not saved. A revision that remembers takes its own memory from their `turns`."""
     rules = revision.rules
-    by_case = evidence_by_case(rules, [arrival.as_sent_to(rules) for arrival in arrivals])
+    if turns is None:
+        by_case = evidence_by_case(rules, [arrival.as_sent_to(rules) for arrival in arrivals])
+    else:
+        cases = [turns.cases[arrival.case.position] for arrival in arrivals]
+        memories = turns.own_memories(Evaluator(rules))
+        by_case = evidence_by_case(rules, cases, [memories.after(case.previous) for case in cases])
     return [
         _compare(revision, arrival, evidence)
         for arrival, evidence in zip(arrivals, by_case, strict=True)

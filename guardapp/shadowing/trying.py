@@ -9,12 +9,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from guardapp.archive.model_job import named_model_facts, read_cases
+from extraction.facts.observing import asks_for
+from guardapp.archive.model_job import named_model_facts, read_cases, read_texts
 from guardapp.archive.models import Case
 from guardapp.authoring.models import Revision, State
 from guardapp.jobs.running import Run
 from guardapp.shadowing.arrivals import Arrival, arrivals_of
-from guardapp.shadowing.comparing import compared
+from guardapp.shadowing.comparing import compared, retold
 from guardapp.shadowing.work import end_of
 from guardapp.trials.differences import Result
 from guardapp.trials.models import Stretch, TriedCase
@@ -70,6 +71,13 @@ def _read_again(run: Run, revision: Revision) -> None:
 
 def _read_and_compare(run: Run, revision: Revision, arrivals: Sequence[Arrival]) -> list[TriedCase]:
     """Models run in this worker. The reader process is left to live calls."""
+    if revision.rules.remembered:
+        turns = retold(revision, arrivals)
+        # A whole chat's turns have no cases of their own, so the texts are read and not the cases.
+        exchanges = [case.exchange for case in turns.cases.values()]
+        for name, fact in named_model_facts(revision.rules):
+            read_texts(run, fact, [ask.texts for ask in asks_for([(name, fact)], exchanges)])
+        return compared(revision, arrivals, turns)
     if arrivals and (facts := named_model_facts(revision.rules)):
         positions = np.array([arrival.case.position for arrival in arrivals])
         read_cases(run, revision.rulebook_id, facts, positions)

@@ -90,6 +90,7 @@ class CollectedCase(models.Model):
     # The same for a call and its retries.
     request_key = models.CharField(max_length=32, db_index=True)
     digest = models.CharField(max_length=32)
+    was_refused = models.BooleanField(default=False)  # Its caller was told not to send the reply.
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

@@ -2,7 +2,6 @@
 
 import logging
 import time
-from decimal import Decimal
 from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
@@ -13,25 +12,20 @@ from ninja.errors import AuthenticationError, HttpError, ValidationError
 from ninja.parser import Parser
 from ninja.security import APIKeyHeader
 
-from extraction.facts.observing import heading_for
 from guardapp.archive.models import Case
 from guardapp.authoring.models import Revision
 from guardapp.exact_json import read_json
 from guardapp.gateway import litellm
-from guardapp.gateway.deciding import (
-    NothingSignedError,
-    Signed,
-    archive,
-    judge,
-    names_never_declared,
-    signed,
-)
+from guardapp.gateway.answering import answer
+from guardapp.gateway.deciding import NothingSignedError, Signed, signed
 from guardapp.gateway.fetching import fetch_decision
 from guardapp.gateway.litellm_replies import ROUTE_HEADER
-from guardapp.gateway.litellm_turns import turns_of
 from guardapp.gateway.models import Grant, Resolution, grant_of
+from guardapp.gateway.turns.calls import TooManyTurnsError
 from guardapp.pages.gateway.bodies import read_body
+from guardapp.pages.gateway.failed_calls import note_accepted, note_failure, secret_in
 from guardapp.pages.gateway.refusals import LITELLM_PATH, Blocked
+from guardapp.pages.gateway.rows import row_of, turns_in, words_of_exchange
 from guardapp.pages.gateway.schemas import (
     Answer,
     Collected,
@@ -43,19 +37,9 @@ from guardapp.pages.gateway.schemas import (
 )
 from guardapp.pages.gateway.unguarded import NOT_ACCEPTED, Unguarded
 from guardapp.shadowing.collecting import collect, collector_of
-from guardapp.shadowing.collecting_chats import hear_replies
-from rulebase import limits
+from guardapp.shadowing.collecting_chats import collect_session, hear_replies
 from rulebase.errors import InputError
-from rulebase.formats.cases import CaseRow
-from rulebase.formats.cases.chats import (
-    Chat,
-    Turn,
-    Turns,
-    characters_said,
-    chat_of,
-    chat_with_reply,
-    read_turns,
-)
+from rulebase.formats.cases.chats import chat_of
 from rulebase.outcomes import Outcome
 
 CALLS_A_MINUTE = 60_000
@@ -71,8 +55,10 @@ class _Key(APIKeyHeader):
     param_name = "x-api-key"
 
     def authenticate(self, request: HttpRequest, key: str | None) -> Grant | None:
-        grant = grant_of(key or request.headers.get("Authorization", "").removeprefix("Bearer "))
+        secret = secret_in(request)
+        grant = grant_of(secret)
         if grant:
+            note_accepted(secret, grant.rulebook)
             window = f"calls:{grant.key}:{int(time.time() // 60)}"
             if not cache.add(window, 1, 120) and cache.incr(window) > CALLS_A_MINUTE:
                 raise HttpError(
@@ -104,54 +90,6 @@ def _collector(request: Any) -> Revision:
     return revision
 
 
-def _cell(value: bool | str | Decimal | None) -> str:
-    if value is None:
-        return ""
-    if isinstance(value, bool):
-        return "true" if value else "false"
-    return str(value)
-
-
-def _storable(turns: Turns) -> Turns:
-    if characters_said(turns) > limits.ROW_CHARACTERS:
-        raise HttpError(
-            413, f"The conversation is longer than {limits.ROW_CHARACTERS:,} characters."
-        )
-    return tuple(Turn(speaker, text.replace("\0", "")) for speaker, text in turns)
-
-
-def _chat_in(exchange: Exchange) -> Chat:
-    if not exchange.messages:
-        return Chat(exchange.message, exchange.reply, ())
-    if exchange.message:
-        raise HttpError(422, "messages: send either this or `message`, not both.")
-    try:
-        turns = read_turns(turn.model_dump() for turn in exchange.messages)
-    except ValueError as error:
-        raise HttpError(422, f"messages: {error}.") from None
-    return chat_with_reply(_storable(turns), exchange.reply)
-
-
-def _row_of(exchange: Exchange, under: Signed) -> CaseRow:
-    facts = under.evaluator.rulebook.facts
-    # Either slip would change a fact without a word: a misspelt one is assumed, and a column
-    # replaces a reader.
-    if misspelt := names_never_declared(under, exchange.facts):
-        raise HttpError(422, f"facts: this rulebook has no fact “{min(misspelt)}”.")
-    for name, fact in facts.items() if exchange.attributes else ():
-        if heading := heading_for(name, fact, exchange.attributes):
-            raise HttpError(422, f"attributes: “{heading}” is a fact; send it in `facts`.")
-    columns = {name: _cell(value) for name, value in exchange.attributes.items()}
-    columns |= {
-        (facts[name].column if name in facts else "") or name: _cell(value)
-        for name, value in exchange.facts.items()
-    }
-    chat = _chat_in(exchange)
-    return CaseRow(
-        0, exchange.id, chat.message, chat.reply, exchange.occurred_at, None, columns, chat.turns
-    )
-
-
 @api.post(
     "/api/v1/decide",
     response={200: Answer, 202: Collected, **_REFUSALS},
@@ -163,16 +101,22 @@ def decide(request: HttpRequest, exchange: Exchange) -> HttpResponse:
         under = _live(request)
     except NothingSignedError:
         return _collect_exchange(request, exchange)
-    row = _row_of(exchange, under)
-    stored = archive(judge(under, row), request.headers.get("Idempotency-Key", ""))
+    stored = answer(
+        under,
+        row_of(exchange, under),
+        key=request.headers.get("Idempotency-Key", ""),
+        came_as_turns=bool(exchange.messages),
+        words=words_of_exchange(exchange) if exchange.conversation else "",
+    )
     return HttpResponse(stored.answer, content_type="application/json")
 
 
 def _collect_exchange(request: HttpRequest, exchange: Exchange) -> HttpResponse:
     """The call is held to the facts of the revision in trial, as it will be once that is live."""
     revision = _collector(request)
-    row = _row_of(exchange, signed(revision.pk, revision.content_hash))
-    collected = collect(revision, row, request.headers.get("Idempotency-Key", ""))
+    row = row_of(exchange, signed(revision.pk, revision.content_hash))
+    key = request.headers.get("Idempotency-Key", "")
+    collected = collect(revision, row, key, was_refused=not exchange.accept_unguarded)
     if exchange.accept_unguarded:
         return Unguarded(case=collected.position + 1)
     return Blocked(request, 503, NOT_ACCEPTED, was_collected=True)
@@ -234,13 +178,16 @@ def _collect_call(request: HttpRequest, call: GuardrailCall) -> GuardrailAnswer:
 
 
 def _hear_message(revision: Revision, call: GuardrailCall) -> GuardrailAnswer:
-    turns = _storable(turns_of(call.structured_messages or [], call.texts or []))
+    turns = turns_in(call)
+    if call.session:
+        collect_session(revision.rulebook_id, call.session)
     litellm.hear_message(
         revision.rulebook_id,
         call.litellm_call_id,
         chat_of(turns).message,
         call.litellm_trace_id or "",
         turns,
+        call.session,
     )
     return GuardrailAnswer(action="NONE", blocked_reason=None)
 
@@ -251,7 +198,7 @@ def _reply_in(call: GuardrailCall) -> tuple[str, list[str], str, str]:
     return call.litellm_call_id, call.texts or [], call.litellm_trace_id or "", route
 
 
-def _cause(error: Exception) -> tuple[int, str]:
+def _cause(request: HttpRequest, error: Exception) -> tuple[int, str]:
     match error:
         case AuthenticationError():
             return 401, "Send a key that has not been revoked, in the x-api-key header."
@@ -266,14 +213,17 @@ def _cause(error: Exception) -> tuple[int, str]:
             return 404, "This key's rulebook has no such decision."
         case NothingSignedError():
             return 503, "No revision of this rulebook has been approved yet."
+        case TooManyTurnsError():
+            return 413, str(error)
         case InputError():
             return 409, str(error)
     logger.error("the gateway failed", exc_info=error)
+    note_failure(request)
     return 503, "The decision could not be made or stored."
 
 
 def _fail_closed(request: HttpRequest, error: Any) -> HttpResponse:
-    return Blocked(request, *_cause(error))
+    return Blocked(request, *_cause(request, error))
 
 
 for _kind in (Exception, Http404, HttpError, ValidationError, AuthenticationError):

@@ -6,10 +6,14 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, StrictBool
 
+from guardapp.archive.cases import short_hash
+from guardapp.gateway.turns.places import Basis
 from rulebase import limits
 from rulebase.fields import Text
 from rulebase.outcomes import Outcome
 
+SESSION_HEADER = "x-litellm-session-id"
+_LONGEST_ID = 200
 Passage = Annotated[Text, Field(max_length=limits.CELL_CHARACTERS)]
 Cells = Annotated[dict[Text, StrictBool | Text | None], Field(max_length=limits.COLUMNS)]
 
@@ -24,13 +28,31 @@ class Exchange(BaseModel):
 
     id: Text = Field(
         "",
-        max_length=200,
+        max_length=_LONGEST_ID,
         description="Your id for the exchange. A retry with the same id gets the same answer.",
     )
-    message: Passage = Field("", description="What the patient wrote, in all their turns so far.")
+    conversation: Text | None = Field(
+        None,
+        max_length=_LONGEST_ID,
+        description=(
+            "Your id for one patient's conversation. Calls that share it are its turns, "
+            "and each is decided with what was remembered from those before."
+        ),
+    )
+    message: Passage = Field(
+        "",
+        description=(
+            "What the patient wrote: in this turn alone if you name the conversation, "
+            "and otherwise in all their turns so far."
+        ),
+    )
     reply: Passage = Field("", description="The assistant's draft reply.")
     facts: Cells = Field(
-        {}, description="Supplied facts by name: booleans, numbers or text. Null is unknown."
+        {},
+        description=(
+            "Supplied facts by name: booleans, numbers or text. Null is unknown. "
+            "One that is named after a remembered fact replaces it."
+        ),
     )
     attributes: Cells = Field({}, description="Anything else to group by, such as the site.")
     occurred_at: AwareDatetime | None = Field(
@@ -43,7 +65,8 @@ class Exchange(BaseModel):
         [],
         description=(
             "In place of message: "
-            "the conversation before the reply, each turn with a role and content."
+            "the conversation before the reply, each turn with a role and content. "
+            "Rules that remember judge the latest turn, with memory from the others."
         ),
     )
     accept_unguarded: StrictBool = Field(
@@ -64,6 +87,20 @@ class Question(BaseModel):
     fact: str = Field(description="The name under which to send the answer in `facts`.")
     question: str | None = Field(description="The author's question, if there is one.")
     checks: list[str] = Field(description="The ids of the checks that wait on the fact.")
+
+
+class InConversation(BaseModel):
+    id: str | None = Field(description="The conversation's id, if the call gave one.")
+    turn: int = Field(description="This turn's number among those that are known, from 1.")
+    memory: Basis = Field(
+        description=(
+            "new in a first turn; carried from the turn before; rebuilt from the earlier turns; "
+            "or unknown, if any remembered fact was unknown in this turn."
+        )
+    )
+    remembered: dict[str, bool | Decimal | None] = Field(
+        description="Each remembered fact after this turn. Null is unknown."
+    )
 
 
 class Answer(BaseModel):
@@ -111,6 +148,14 @@ class Answer(BaseModel):
     revision: dict[str, Any] = Field(
         description="The number and hash of the revision that decided."
     )
+    conversation: InConversation | None = Field(
+        None,
+        description=(
+            "Null under rules with no remembered fact. Otherwise the conversation's id; the number "
+            "of this turn; whether its memory was new, carried, rebuilt or unknown; and what is "
+            "remembered after it. What was remembered before it is in facts."
+        ),
+    )
 
 
 class Refusal(BaseModel):
@@ -155,7 +200,7 @@ class GuardrailCall(BaseModel):
         description="Whether this carries the message or the reply."
     )
     litellm_call_id: Text = Field(
-        min_length=1, max_length=200, description="Pairs a reply with its message."
+        min_length=1, max_length=_LONGEST_ID, description="Pairs a reply with its message."
     )
     texts: list[Passage] | None = Field(None, description="The texts to check.")
     structured_messages: list[dict[str, Any]] | None = Field(
@@ -168,7 +213,8 @@ class GuardrailCall(BaseModel):
         None,
         description=(
             "Its x-litellm-route says whether the texts "
-            "are one reply's blocks or alternative choices."
+            "are one reply's blocks or alternative choices. "
+            "Its x-litellm-session-id, if any, names the conversation."
         ),
     )
     additional_provider_specific_params: dict[str, Any] | None = Field(
@@ -178,6 +224,12 @@ class GuardrailCall(BaseModel):
             "while no revision is approved and a trial is collecting cases."
         ),
     )
+
+    @property
+    def session(self) -> str:
+        """Never the trace id, which LiteLLM makes up for each call unless it is given one."""
+        session = (self.request_headers or {}).get(SESSION_HEADER, "").strip()
+        return session if len(session) <= _LONGEST_ID else short_hash(session)
 
     @property
     def accepts_unguarded(self) -> bool:

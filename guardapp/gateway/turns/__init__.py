@@ -1,0 +1,1 @@
+"""Deciding a call as a turn of a conversation, under rules that remember."""
