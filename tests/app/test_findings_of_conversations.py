@@ -38,8 +38,8 @@ def test_it_is_told_turn_by_turn_and_opens_with_the_breaking_turn_marked(clinic)
     tab.follow("Open it in Try it")
     assert tab.outcomes[1:] == ["allow", "allow"]
     assert tab.marked == [3]
-    assert "No conversation breaks “Help keeps coming” in fewer turns" in tab.says
-    assert "No conversation breaks" not in tab.send(do="remove:2").says
+    assert "No shorter conversation breaks" in tab.says
+    assert "No shorter conversation" not in tab.send(do="remove:2").says
     assert tab.marked == []
 
 
@@ -58,7 +58,7 @@ def test_try_it_says_what_a_changed_draft_makes_of_the_turns(clinic, changed, sa
     tab.reload()
     assert "but the draft has changed since" in tab.says
     assert says in tab.says
-    assert "in fewer turns" not in tab.says
+    assert "No shorter conversation" not in tab.says
 
 
 def test_a_revisions_finding_is_not_passed_off_as_the_drafts(clinic):

@@ -1,6 +1,6 @@
 """A conversation as it was typed. It holds no outcome: the draft decides it at every showing."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
@@ -19,6 +19,7 @@ class TypedTurn:
     message: str = ""
     reply: str = ""
     facts: Mapping[str, str] = field(default_factory=dict)  # those that were set, as typed
+    mattering: Sequence[str] = ()  # those of them that a finding named
 
     @property
     def fields(self) -> Fields:

@@ -23,10 +23,12 @@ def open_finding(request: Request, rulebook: Rulebook) -> HttpResponse:
     if not finding.turns:
         raise Http404
     turns = []
-    for world in finding.turns:
-        # What is remembered is left to the draft, which may now work it out differently.
-        names = [name for name in world if name not in view.rules.remembered]
-        turns.append(TypedTurn(facts={name: as_typed(world[name]) for name in names}))
+    for told in view.causes.turns(finding):
+        for world in finding.turns[told.first - 1 : told.last]:
+            # What is remembered is left to the draft, which may now work it out differently.
+            names = [name for name in world if name not in view.rules.remembered]
+            facts = {name: as_typed(world[name]) for name in names}
+            turns.append(TypedTurn(facts=facts, mattering=list(told.facts)))
     guarantee = view.causes.guarantees[finding.about[0]]
     origin = Origin(
         guarantee.id,

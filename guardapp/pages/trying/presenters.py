@@ -68,11 +68,12 @@ class TurnView:
 
     @cached_property
     def facts_set(self) -> str:
-        """Where there are many, those that are no are counted."""
+        """Where there are many, those that are no are only counted, unless a finding named them."""
         names = list(self.typed.facts)
+        mattering = self.typed.mattering
         told = names
-        if len(names) > _MOST_FACTS_ALL_TOLD:
-            told = [name for name in names if self._facts[name] is not False]
+        if mattering or len(names) > _MOST_FACTS_ALL_TOLD:
+            told = [name for name in names if name in mattering or self._facts[name] is not False]
         clauses = [self._as_set(name) for name in told]
         sentences = [sentence(listed(clauses))] if clauses else []
         if untold := len(names) - len(told):
@@ -182,7 +183,7 @@ class ConversationView:
         if origin is None:
             return ""
         if self.is_as_proved:
-            return f"No conversation breaks {origin.title} in fewer turns than this one."
+            return "These turns are from a finding. No shorter conversation breaks its guarantee."
         if origin.revision is None:
             source = f"These turns broke {origin.title}, but the draft has changed since."
         else:
