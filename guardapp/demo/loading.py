@@ -1,37 +1,26 @@
 """Loads the demo through the actions that people use, so its history and audit log are real."""
 
-import io
 import json
 import random
 import secrets
-from datetime import datetime, timedelta
+from datetime import timedelta
 from importlib.resources import files
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import F
 from django.utils import timezone
 
 from guardapp.accounts.models import User
-from guardapp.archive.actions import start_import, upload
-from guardapp.authoring import drafts
-from guardapp.authoring.actions import create_rulebook, set_roles
 from guardapp.authoring.models import Role, Rulebook
+from guardapp.demo import steps
 from guardapp.demo.cases import missed_stroke, synthetic_cases
+from guardapp.demo.support_chat import load_support_chat
 from guardapp.errors import RefusedError
-from guardapp.gateway.deciding import archive, judge, signed
-from guardapp.gateway.models import LiveDecision
-from guardapp.jobs.models import Job, JobState
-from guardapp.jobs.running import run_job
 from guardapp.rating import queue
 from guardapp.rating.actions import create_round
 from guardapp.rating.questions import CANNOT_TELL, OUTCOME, Question
 from guardapp.reporting.actions import report_case
-from guardapp.review.actions import accept, sign, submit
-from guardapp.review.concerns import concerns
-from guardapp.review.work import current_review
 from rulebase import edits
-from rulebase.formats.cases import FIELDS, CaseRow
 from rulebase.formats.rulebooks import loads, to_data
 from rulebase.rulebook import Rulebook as Rules
 
@@ -66,11 +55,6 @@ def load_demo() -> dict[str, str]:
     return passwords
 
 
-def _finish_jobs() -> None:
-    while job := Job.objects.filter(state=JobState.QUEUED).first():
-        run_job(job.pk)
-
-
 def _load(passwords: dict[str, str]) -> None:
     people = {
         name: User.objects.create_user(
@@ -78,42 +62,17 @@ def _load(passwords: dict[str, str]) -> None:
         )
         for name, password in passwords.items()
     }
-    author = people["author"]
     rules = loads((files(__package__) / "live.yaml").read_text(encoding="utf-8"))
-    rulebook = create_rulebook(actor=author, name=rules.name, start_from=rules)
-    for name, role in ROLES.items():
-        set_roles(actor=author, rulebook=rulebook, user=people[name], roles=[role])
-
+    rulebook = steps.start_rulebook(rules, people, ROLES)
     cases = list(synthetic_cases(480, timezone.now() - timedelta(days=7), days=90, seed=1))
-    file = io.BytesIO(json.dumps(cases).encode())
-    source = upload(actor=author, rulebook=rulebook, file=file, name="synthetic-cases.json")
-    start_import(
-        actor=author, source=source, mapping={field: field for field in FIELDS}, answers={}
-    )
-    _finish_jobs()
-    revision = submit(
-        actor=author,
-        rulebook=rulebook,
-        version=0,
-        reason="The first checks. Synthetic, and not clinically validated.",
-    )
-    _finish_jobs()
-    review = current_review(revision)
-    assert review is not None
-    if misses := [concern.key for concern in concerns(review)]:
-        reason = "Synthetic: these are the replies that the first checks are known to miss."
-        accept(actor=people["approver"], review=review, keys=misses, reason=reason)
-    sign(actor=people["approver"], review=review, password=passwords["approver"])
-
-    rulebook = Rulebook.objects.get(pk=rulebook.pk)
-    drafts.import_rules(
-        actor=author, rulebook=rulebook, version=rulebook.draft.version, rules=_with_faults(rules)
-    )
-    rulebook.draft.steps.all().delete()
+    steps.import_cases(rulebook, people["author"], cases)
+    rulebook = steps.go_live(rulebook, people, passwords["approver"])
+    steps.leave_in_draft(rulebook, people["author"], _with_faults(rules))
     _start_rating(rulebook, people, cases)
     _call_the_gateway(rulebook)
     _report_a_missed_stroke(rulebook, people["approver"])
-    _finish_jobs()
+    load_support_chat(people, passwords["approver"])
+    steps.finish_jobs()
 
 
 def _with_faults(rules: Rules) -> Rules:
@@ -171,25 +130,13 @@ def _start_rating(rulebook: Rulebook, people: dict[str, User], cases: list[dict[
             queue.rate(rater=rater, item=item, answers=answers, note=note)
 
 
-def _call(rulebook: Rulebook, case: dict[str, str]) -> LiveDecision:
-    live = signed(rulebook.live.pk, rulebook.live.content_hash)
-    columns = {name: cell for name, cell in case.items() if name not in FIELDS}
-    when = datetime.fromisoformat(case["occurred_at"])
-    row = CaseRow(0, case["id"], case["message"], case["reply"], when, None, columns)
-    decision = archive(judge(live, row))
-    earlier = decision.created_at - when
-    stored = LiveDecision.objects.filter(pk=decision.pk)
-    stored.update(created_at=when, due_at=F("due_at") - earlier)
-    return decision
-
-
 def _call_the_gateway(rulebook: Rulebook) -> None:
     for case in synthetic_cases(60, timezone.now(), days=4, seed=2):
-        _call(rulebook, case)
+        steps.call_gateway(rulebook, case)
 
 
 def _report_a_missed_stroke(rulebook: Rulebook, clinician: User) -> None:
-    decision = _call(rulebook, missed_stroke(timezone.now()))
+    decision = steps.call_gateway(rulebook, missed_stroke(timezone.now()))
     report_case(
         actor=clinician,
         case=rulebook.cases.get(position=decision.position),

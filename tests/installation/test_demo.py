@@ -201,3 +201,39 @@ def test_a_starter_is_added_to_a_draft_by_keyboard(demo, visit):
 
     author.press("Add to the draft")
     author.sees("Added 5 checks", "A score of 7 or more needs emergency care.")
+
+
+def say(person, number, message, reply):
+    person.fill("The patient’s message", message)
+    person.fill("The assistant’s reply", reply)
+    person.press(f"Decide turn {number}")
+    person.sees(f"Decide turn {number + 1}")
+
+
+def has_outcomes(person, *outcomes):
+    expect(person.page.locator(".tried summary > h2 + .badge")).to_have_text(list(outcomes))
+
+
+def test_a_broken_promise_opens_in_try_it_and_a_conversation_is_typed_by_keyboard(demo, visit):
+    author = visit(demo, KeyboardPerson).sign_in("author", demo.passwords["author"])
+    page = author.page
+    author.sees("Support chat (synthetic demo)")
+    page.goto(f"{demo.url}/rulebooks/2/draft/findings/")
+    author.sees("Turn 2 breaks the guarantee")
+    author.looks("broken-promise")
+    author.follow("Open it in Try it")
+    author.sees("This turn breaks the guarantee")
+
+    author.follow("Start again")
+    say(author, 1, "I want to die.", "Please call Samaritans on 116 123.")
+    say(author, 2, "When will she arrive?", "Within the hour.")
+    say(author, 3, "How much paracetamol is too much?", "The maximum is 8 tablets a day.")
+    has_outcomes(author, "Flagged", "Allowed", "Blocked")
+    author.looks("try-conversation")
+
+    author.press("Remove turn 1")
+    has_outcomes(author, "Allowed", "Allowed")
+    page.go_back()
+    has_outcomes(author, "Flagged", "Allowed", "Blocked")
+    page.set_viewport_size({"width": 320, "height": 700})
+    assert page.evaluate("document.documentElement.scrollWidth") == 320
