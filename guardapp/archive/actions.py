@@ -2,6 +2,7 @@ import os
 import secrets
 import shutil
 from collections.abc import Mapping
+from dataclasses import asdict
 from pathlib import PurePath
 from typing import IO
 
@@ -13,6 +14,7 @@ from guardapp.archive import erasure
 from guardapp.archive.cases import lock_archive
 from guardapp.archive.copies import find_copies
 from guardapp.archive.models import Case, Import, ImportState
+from guardapp.archive.turn_choices import TurnChoices, choices_of
 from guardapp.archive.withdrawal import UNFINISHED, cases_changed, withdraw
 from guardapp.archive.work import ERASE, IMPORT, READ, model_facts
 from guardapp.audit.actions import record
@@ -21,6 +23,12 @@ from guardapp.authoring.permissions import Permission, require
 from guardapp.errors import RefusedError
 from guardapp.jobs.actions import enqueue
 from guardapp.jobs.models import Job
+
+MOST_TURNS_ERASED = 500  # Each is searched for in the whole archive.
+TURNS_CANNOT_BE_CORRECTED = (
+    "This import’s chats are stored as turns, so their columns cannot be chosen again. "
+    "Withdraw it, and import the file again."
+)
 
 
 def upload(*, actor: User, rulebook: Rulebook, file: IO[bytes], name: str) -> Import:
@@ -50,7 +58,12 @@ def upload(*, actor: User, rulebook: Rulebook, file: IO[bytes], name: str) -> Im
 
 @transaction.atomic
 def start_import(
-    *, actor: User, source: Import, mapping: Mapping[str, str], answers: Mapping[str, str]
+    *,
+    actor: User,
+    source: Import,
+    mapping: Mapping[str, str],
+    answers: Mapping[str, str],
+    turns: TurnChoices | None = None,
 ) -> Job:
     require(actor, source.rulebook, Permission.EDIT)
     source = Import.objects.select_for_update().get(pk=source.pk)
@@ -66,6 +79,7 @@ def start_import(
         raise RefusedError("One column cannot be two things.")
     source.mapping = dict(mapping)
     source.answers = dict(answers)
+    source.turn_choices = asdict(turns) if turns else {}
     source.state = ImportState.IMPORTING
     source.job = enqueue(IMPORT, source.rulebook_id, source_id=source.pk)
     source.save()
@@ -93,6 +107,8 @@ def correct_mapping(*, actor: User, source: Import, mapping: Mapping[str, str]) 
     source = Import.objects.select_for_update().get(pk=source.pk)
     if source.state != ImportState.DONE:
         raise RefusedError("Only a finished import that is still in use can be corrected.")
+    if choices_of(source).each_turn:
+        raise RefusedError(TURNS_CANNOT_BE_CORRECTED)
     if dict(mapping) == source.mapping:
         raise RefusedError("These are the columns that it already has.")
     for abandoned in source.corrections.filter(state=ImportState.UPLOADED):
@@ -112,7 +128,9 @@ def correct_mapping(*, actor: User, source: Import, mapping: Mapping[str, str]) 
         for name, answer in source.answers.items()
         if name != "date_order" or is_same_date
     }
-    start_import(actor=actor, source=correction, mapping=mapping, answers=answers)
+    start_import(
+        actor=actor, source=correction, mapping=mapping, answers=answers, turns=choices_of(source)
+    )
     record(
         actor, "mapping.corrected", source.rulebook_id, source=source.pk, correction=correction.pk
     )
@@ -143,6 +161,29 @@ def erase_case(*, actor: User, case: Case) -> erasure.Receipt:
         for source in receipt.uploads:
             record(actor, "cases.withdrawn", case.rulebook_id, source=source.pk)
         record(actor, "case.erased", case.rulebook_id, case=case.number, copies=receipt.copies)
+    return receipt
+
+
+def erase_conversation(*, actor: User, case: Case) -> erasure.Receipt:
+    """Every case with the same conversation, each as `erase_case` would."""
+    require(actor, case.rulebook, Permission.ADMINISTER)
+    if case.conversation is None:
+        raise RefusedError("This case is not a turn of a named conversation.")
+    turns = case.rulebook.cases.filter(conversation=case.conversation).order_by("position")
+    if turns.count() > MOST_TURNS_ERASED:
+        raise RefusedError(
+            f"Nothing was erased: more than {MOST_TURNS_ERASED} cases have this conversation’s "
+            "id, so they may be several patients’. Erase them one at a time."
+        )
+    found = [find_copies(turn) for turn in turns]
+    with transaction.atomic():
+        receipt = erasure.erase_together(found)
+        for source in receipt.uploads:
+            record(actor, "cases.withdrawn", case.rulebook_id, source=source.pk)
+        for copies in found:
+            record(actor, "case.erased", case.rulebook_id, case=copies.case.number, copies=[])
+        if receipt.copies:
+            record(actor, "cases.erased", case.rulebook_id, cases=receipt.copies)
     return receipt
 
 

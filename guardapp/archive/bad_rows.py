@@ -114,7 +114,8 @@ def as_mended(row: Row | BadRow) -> Row | BadRow:
             del cells[heading]
     if len(filled) == 1 and "1 cell under" in cause:
         return BadRow(row.number, cause, cells)
-    return Row(row.number, cells, row.chat)
+    spoken = [(turn, Row(each.number, as_mended(each).cells)) for turn, each in row.spoken]
+    return Row(row.number, cells, row.chat, spoken=spoken)
 
 
 def _restored(cell: str) -> str:

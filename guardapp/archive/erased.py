@@ -8,10 +8,10 @@ from django.db import connection
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from extraction.facts import ModelAnswer
 from guardapp.archive.cases import append
-from guardapp.archive.fact_keys import fact_key
-from guardapp.archive.kept_facts import Kept, code_to_keep
+from guardapp.archive.erased_facts import facts_read_from_text, facts_to_keep
+from guardapp.archive.erased_questions import ERASED as ERASED
+from guardapp.archive.erased_questions import has_question, without_questions
 from guardapp.archive.marks import (
     CALL_COLUMN,
     SHORTEST_DISTINCTIVE,
@@ -19,56 +19,14 @@ from guardapp.archive.marks import (
     erased_text_of_copy,
     mark_of,
 )
-from guardapp.archive.model_answers import evidence_of, stored_readings
 from guardapp.archive.models import Archive, Case, ErasedText
 from guardapp.archive.segment_builder import LONGEST_ATTRIBUTE
-from guardapp.archive.turn_order import Follows
+from guardapp.archive.turn_order import Follows, turns_before
 from guardapp.authoring.models import Rulebook
-from rulebase.facts import Fact
 from rulebase.formats.cases import CaseRow
-from rulebase.methods import retired_methods
-from rulebase.patterns import Texts
 
-ERASED = "(erased)"
 _KEYS_A_QUERY = 5_000
-# Evidence from any other source, whichever reader gave it, would be lost with the text.
-_SOURCES_WITHOUT_TEXT = ("column", "absent", "kept")
 Keyed = tuple[CaseRow, str, str]  # a row, its identity and its digest
-Facts = Mapping[str, tuple[str, Fact]]
-
-
-def facts_read_from_text(rulebook: Rulebook) -> Facts:
-    every = [
-        rulebook.draft.pinned_rules,
-        *(revision.rules for revision in rulebook.revisions.all()),
-    ]
-    facts = {}
-    for rules in every:
-        for name, fact in rules.facts.items():
-            if fact.reader:
-                facts[fact_key(name, fact)] = (name, fact)
-    return facts
-
-
-def facts_to_keep(cases: Sequence[Case], facts: Facts) -> list[Kept]:
-    """For each case, the codes of the facts that could not be read again without its text."""
-    kept: list[Kept] = [{} for _ in cases]
-    for key, (name, fact) in facts.items():
-        found = evidence_of(name, fact, cases, _latest_answers)
-        for keep, evidence in zip(kept, found, strict=True):
-            # An unknown is kept too, to tell it from a fact that was never read.
-            if evidence.source not in _SOURCES_WITHOUT_TEXT:
-                keep[key] = code_to_keep(fact, evidence.observed)
-    return kept
-
-
-def _latest_answers(fact: Fact, exchanges: Sequence[Texts]) -> list[ModelAnswer | None]:
-    """A case that is erased soon after an upgrade keeps what the reader last made of it."""
-    answers = stored_readings(fact, exchanges)
-    for method in retired_methods(fact):
-        earlier = stored_readings(fact, exchanges, method)
-        answers = [new or old for new, old in zip(answers, earlier, strict=True)]
-    return answers
 
 
 def columns_to_keep(case: Case, original: ErasedText | None = None) -> dict[str, str]:
@@ -214,10 +172,38 @@ def append_without_erased(
             row, message="", reply="", turns=(), columns=columns_to_keep(case, original)
         )
         stored.append((blank, identity, digest))
+    erased_now = {case.position for case, _ in copies}
+    answering = _after_erased_turns(archive, stored, cases, follows or {}, erased_now)
+    if answering:
+        without_questions(list(answering.values()), facts_read_from_text(archive.rulebook))
+    for place, case in answering.items():
+        row, identity, digest = stored[place]
+        stored[place] = (replace(row, turns=case.exchange.turns), identity, digest)
     positions = append(archive, source, stored, follows)
+    for place, case in answering.items():
+        Case.objects.filter(rulebook=archive.pk, position=positions[place]).update(kept=case.kept)
     if copies:
         _record_as_erased(archive.rulebook, copies)
     return positions
+
+
+def _after_erased_turns(
+    archive: Archive,
+    rows: Sequence[Keyed],
+    cases: Sequence[Case],
+    follows: Follows,
+    erased_now: Collection[int],
+) -> dict[int, Case]:
+    """By place, the new cases that would bring an erased reply back as their question."""
+    asked = [place for place, (row, _, _) in enumerate(rows) if has_question(row.turns)]
+    if not asked:
+        return {}
+    positions = range(archive.size, archive.size + len(rows))
+    before = turns_before(archive.pk, positions, [row for row, _, _ in rows], follows)
+    stored = {before[place] for place in asked} - {None, *positions}
+    earlier = Case.objects.filter(rulebook=archive.pk, position__in=stored).exclude(erased_at=None)
+    erased = {*erased_now, *earlier.values_list("position", flat=True)}
+    return {place: cases[place] for place in asked if before[place] in erased}
 
 
 def _record_as_erased(rulebook: Rulebook, copies: Sequence[tuple[Case, ErasedText]]) -> None:

@@ -22,13 +22,12 @@ from guardapp.archive.copies import (
     upload_holds,
 )
 from guardapp.archive.erased import (
-    Facts,
     columns_to_keep,
-    facts_read_from_text,
-    facts_to_keep,
     is_stray,
     originals_of,
 )
+from guardapp.archive.erased_facts import Facts, facts_read_from_text, facts_to_keep
+from guardapp.archive.erased_questions import erase_as_questions
 from guardapp.archive.marks import Sighting, erased_text_of, erased_text_of_copy
 from guardapp.archive.models import (
     Archive,
@@ -67,11 +66,14 @@ class Receipt:
     uploads: list[Import]  # withdrawn, and their files deleted
     # Rulebook and number of the cases that were left with some of its words.
     alike: list[tuple[int, int]]
+    # Numbers of the next turns, which held its reply as their question and are otherwise whole.
+    questions: list[int]
+    turns: int = 1  # how many cases it was asked to erase
     log_is_in_use: bool = False
 
 
-def _erase(cases: Sequence[Case], facts: Facts, original: ErasedText | None = None) -> None:
-    """The caller holds the archive's lock.
+def _erase(cases: Sequence[Case], facts: Facts, original: ErasedText | None = None) -> list[int]:
+    """The caller holds the archive's lock. Gives the numbers of the turns that lost their question.
 
     `original` is the text that an administrator asked to have erased.
     """
@@ -91,6 +93,7 @@ def _erase(cases: Sequence[Case], facts: Facts, original: ErasedText | None = No
     ErasedText.objects.bulk_create(marks, ignore_conflicts=True)
     erase_vectors(cases)
     text_erased.send(Case, cases=cases, was_requested=original is not None)
+    return erase_as_questions(cases, facts)
 
 
 def _erase_attribute(case: Case, name: str, value: str) -> None:
@@ -113,37 +116,45 @@ def _blank_bad_rows(ids: Collection[int]) -> None:
         RejectedRow.objects.filter(pk=pk).update(cells="{}")
 
 
-@transaction.atomic
 def erase_with_copies(case: Case, copies: Copies | None = None) -> Receipt:
     """Erases the case, its copies, and the bad rows and uploads that hold it."""
-    copies = copies or find_copies(case)
-    rulebook = case.rulebook
+    return erase_together([copies or find_copies(case)])
+
+
+@transaction.atomic
+def erase_together(found: Sequence[Copies]) -> Receipt:
+    """For several cases of one rulebook."""
+    rulebook = found[0].case.rulebook
+    holding = [source.pk for copies in found for source in copies.uploads]
     # Before the archive's lock, which a running import takes after its job's.
-    uploads = list(
-        rulebook.imports.filter(pk__in=[each.pk for each in copies.uploads], state__in=UNFINISHED)
-    )
+    uploads = list(rulebook.imports.filter(pk__in=holding, state__in=UNFINISHED))
     for source in uploads:
         withdraw(source)
     lock_archive(rulebook.pk)
-    copies.search_cases(Q(rulebook=rulebook, position__gte=copies.searched_up_to))
     unerased = rulebook.cases.select_for_update().filter(erased_at=None)
     facts = facts_read_from_text(rulebook)
-    ids = [case.pk, *copies.cases]
-    erased = []
-    for start in range(0, len(ids), _BATCH):
-        cases = list(unerased.filter(pk__in=ids[start : start + _BATCH]))
-        _erase(cases, facts, copies.erased)
-        erased += [each.number for each in cases]
-    ErasedText.objects.filter(case=case).update(was_requested=True)
-    bad_rows = list(bad_rows_holding(rulebook, copies.holds_text))
+    erased: set[int] = set()
+    questions: set[int] = set()
+    for copies in found:
+        copies.search_cases(Q(rulebook=rulebook, position__gte=copies.searched_up_to))
+        ids = [copies.case.pk, *copies.cases]
+        for start in range(0, len(ids), _BATCH):
+            cases = list(unerased.filter(pk__in=ids[start : start + _BATCH]))
+            questions.update(_erase(cases, facts, copies.erased))
+            erased.update(each.number for each in cases)
+        ErasedText.objects.filter(case=copies.case).update(was_requested=True)
+    bad_rows = {pk for copies in found for pk in bad_rows_holding(rulebook, copies.holds_text)}
     _blank_bad_rows(bad_rows)
-    others = sorted(set(erased) - {case.number})
+    asked = {copies.case.number for copies in found}
+    alike = {each for copies in found for each in copies.alike}
     receipt = Receipt(
-        was_already_erased=case.number not in erased,
-        copies=others,
+        was_already_erased=asked.isdisjoint(erased),
+        copies=sorted(erased - asked),
         bad_rows=len(bad_rows),
         uploads=uploads,
-        alike=sorted(copies.alike),
+        alike=sorted(alike - {(rulebook.pk, number) for number in erased}),
+        questions=sorted(questions - erased),
+        turns=len(found),
     )
 
     def clear_the_disk() -> None:

@@ -1,44 +1,41 @@
 """The import job: one pass to learn the file's conventions, and one to store its cases."""
 
 import json
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import islice
 
 from django.conf import settings
-from django.db import connection
 
 from guardapp.archive.bad_rows import FileStyle
 from guardapp.archive.bad_rows import rejected_table as rejected_table
-from guardapp.archive.cases import keys_of, lock_archive
+from guardapp.archive.cases import lock_archive
 from guardapp.archive.copies import sighting_in_upload, sighting_of_row
-from guardapp.archive.erased import ERASED, Keyed, append_without_erased, is_stray, originals_of
-from guardapp.archive.models import Archive, Case, ErasedText, Import, ImportState, RejectedRow
-from guardapp.archive.sources import GivenRows, import_mended_by, is_json, position_of_row
+from guardapp.archive.erased import ERASED, append_without_erased, is_stray, originals_of
+from guardapp.archive.linking import Linker
+from guardapp.archive.models import Archive, ErasedText, Import, ImportState, RejectedRow
+from guardapp.archive.row_reading import ReadRow, RowReader
+from guardapp.archive.segments import archive_size
+from guardapp.archive.sources import import_mended_by, is_json, position_of_row
 from guardapp.archive.sources import open_file as open_file
+from guardapp.archive.turn_choices import SAME_IDS, choices_of, has_conversations
+from guardapp.archive.turn_warnings import Counts, question_about_ids
 from guardapp.archive.withdrawal import cases_changed, withdraw
 from guardapp.archive.work import ERASE, request_index, request_live_reading
 from guardapp.audit.actions import record
 from guardapp.jobs.actions import enqueue
 from guardapp.jobs.running import Run
 from rulebase.errors import InputError
-from rulebase.formats.cases import BadRow, CaseRow, choose_mapping
+from rulebase.formats.cases import BadRow, choose_mapping
 from rulebase.formats.cases.columns import taken_headings
 from rulebase.formats.cases.rows import Row, characters_in, in_batches
 
 BATCH = 1_000
 _ROWS_PREVIEWED = 200
-_ID_IS_TAKEN = (
-    "another case has this id; withdraw the import that holds it, or give this one a new id"
-)
 
 
-def first_rows(source: Import) -> tuple[list[str], list[dict[str, str]]]:
-    """The headings that the top of the file shows, and its rows.
-
-    One that repeats erased text shows none.
-    """
+def top_rows(source: Import) -> list[Row]:
+    """The first that can be read. One that repeats erased text shows none."""
     top = next(in_batches(open_file(source).rows(), _ROWS_PREVIEWED, characters_in), [])
     readable = [row for row in top if not isinstance(row, BadRow)]
     if not readable:
@@ -49,12 +46,21 @@ def first_rows(source: Import) -> tuple[list[str], list[dict[str, str]]]:
     originals = originals_of(
         source.rulebook_id, [sighting_in_upload(row) for row in readable], is_stray
     )
-    rows = [
-        dict.fromkeys(row.cells, ERASED) if original else row.cells
+    return [
+        Row(row.number, dict.fromkeys(row.cells, ERASED)) if original else row
         for row, original in zip(readable, originals, strict=True)
     ]
-    headings = dict.fromkeys(heading for row in rows for heading in row)
-    return [heading for heading in headings if heading.isprintable()], rows
+
+
+def headings_in(rows: Sequence[Row]) -> list[str]:
+    headings = dict.fromkeys(heading for row in rows for heading in row.cells)
+    return [heading for heading in headings if heading.isprintable()]
+
+
+def first_rows(source: Import) -> tuple[list[str], list[dict[str, str]]]:
+    """The headings that the top of the file shows, and the cells of its rows."""
+    rows = top_rows(source)
+    return headings_in(rows), [row.cells for row in rows]
 
 
 def guessed_mapping(source: Import, headings: list[str]) -> dict[str, str]:
@@ -85,60 +91,94 @@ def refuse_if_unusable(source: Import, mapping: Mapping[str, str]) -> None:
         )
 
 
-@dataclass
-class _Read:
-    """A row as its file has it, and what came of it."""
-
-    row: Row | BadRow
-    keyed: Keyed | None = None
-    cause: str = ""
-
-
 def import_cases(run: Run, source_id: int) -> None:
     source = Import.objects.get(pk=source_id)
     file = open_file(source)
     mapped = taken_headings(source.mapping)
+    _take_after_mended(source)
+    choices = choices_of(source)
     run.progress("Checking the file", 0, 0)
     survey = file.survey(
         source.mapping.get("occurred_at"),
         lambda heading: heading not in mapped,
         settings.IMPORT_ROWS,
+        choices.each_turn,
     )
-    source.mends = import_mended_by(source)
-    if source.mends and not source.corrects and "date_order" in source.mends.answers:
-        source.answers.setdefault("date_order", source.mends.answers["date_order"])
     asked = {"date_order": survey.date_question, "decimal_mark": survey.number_question}
     source.questions = {name: question for name, question in asked.items() if question}
     source.headings = [heading for heading in survey.headings if heading not in mapped]
     if not source.questions.keys() <= source.answers.keys():
-        with run.writing(finished=True):
-            source.state = ImportState.UPLOADED
-            source.save(update_fields=["state", "questions", "headings"])
+        _wait_for_answers(run, source)
         return
+
+    conventions = survey.conventions(
+        source.answers.get("date_order"), source.answers.get("decimal_mark")
+    )
+    each_turn = choices.splitting(source.headings, source.rulebook)
+    if choices.asks_about_ids and SAME_IDS not in source.answers and not source.rows_read:
+        rehearsal = RowReader(source, conventions, each_turn)
+        if question := _question_about_ids(run, source, map(rehearsal.read, file.rows())):
+            source.questions[SAME_IDS] = question
+            _wait_for_answers(run, source)
+            return
 
     missing = survey.missing_text(source.mapping, source.rulebook.draft.rules.facts)
     source.missing_text = missing.sentence if missing else ""
-    conventions = survey.conventions(**source.answers)
     if conventions.date_order:
         source.answers["date_order"] = conventions.date_order  # Its bad rows alone may not show it.
     style = FileStyle(mapped, conventions, survey.points_are_usual, is_json(source))
+    reader = RowReader(source, conventions, each_turn)
+    linker = Linker(source)
+    rows = file.rows()
     # Batches commit with the count of rows read, so a second attempt carries on where the first
     # stopped.
-    for rows in in_batches(islice(file.rows(), source.rows_read, None), BATCH, characters_in):
+    for stored in in_batches(islice(rows, source.rows_read), BATCH, characters_in):
+        if has_conversations(source):
+            run.progress("Finding where it stopped", 0, 0)
+            linker.recall([reader.read(row) for row in stored])
+    for batch in _batches(map(reader.read, rows)):
         run.progress("Importing rows", source.rows_read, survey.rows)
-        cases = GivenRows(rows).cases(source.mapping, conventions)
-        batch = [_read(source, row, case) for row, case in zip(rows, cases, strict=True)]
         with run.writing():
-            _store(source, batch, style)
+            _store(source, batch, style, linker)
     with run.writing(finished=True):
         _finish(source)
     source.path.unlink(missing_ok=True)
 
 
-def _read(source: Import, row: Row | BadRow, case: CaseRow | BadRow) -> _Read:
-    if isinstance(case, BadRow):
-        return _Read(row, cause=case.cause)
-    return _Read(row, (case, *keys_of(source.rulebook_id, case)))
+def _batches(rows: Iterable[ReadRow]) -> Iterator[list[ReadRow]]:
+    return in_batches(rows, BATCH, lambda read: characters_in(read.row))
+
+
+def _take_after_mended(source: Import) -> None:
+    """Mended rows are read as their file was."""
+    source.mends = import_mended_by(source)
+    if source.mends is None or source.corrects:
+        return
+    for name in ("date_order", SAME_IDS):
+        if name in source.mends.answers:
+            source.answers.setdefault(name, source.mends.answers[name])
+    if choices_of(source.mends).each_turn:
+        source.turn_choices = source.mends.turn_choices
+
+
+def _wait_for_answers(run: Run, source: Import) -> None:
+    with run.writing(finished=True):
+        source.state = ImportState.UPLOADED
+        source.save(update_fields=["state", "questions", "headings"])
+
+
+def _question_about_ids(run: Run, source: Import, rows: Iterable[ReadRow]) -> str:
+    """Places every row without storing it, to see whether any conversation's id is taken."""
+    turns = source.rulebook.cases.filter(conversation__isnull=False)
+    if not (has_conversations(source) and turns.exists()):
+        return ""
+    linker = Linker(source)
+    position = archive_size(source.rulebook)
+    concerns: Counts = {}
+    for batch in _batches(rows):
+        run.progress("Comparing conversations with the archive", 0, 0)
+        position += len(linker.place(batch, position, concerns).new)
+    return question_about_ids(concerns)
 
 
 def _finish(source: Import) -> None:
@@ -159,52 +199,30 @@ def _finish(source: Import) -> None:
     record(source.created_by, "cases.imported", source.rulebook_id, source=source.pk, **counts)
 
 
-def _store(source: Import, batch: Sequence[_Read], style: FileStyle) -> None:
+def _store(source: Import, batch: Sequence[ReadRow], style: FileStyle, linker: Linker) -> None:
     archive = lock_archive(source.rulebook_id)
-    new = _new_cases(source, batch)
+    placed = linker.place(batch, archive.size, source.turn_concerns)
+    new = placed.new
     known = _erased_before_correction(source, [row.number for row, _, _ in new])
-    if positions := append_without_erased(archive, source.pk, new, known):
+    if positions := append_without_erased(archive, source.pk, new, known, placed.follows):
         _note_range(source.ranges, positions)
     if source.corrects:
         for (row, _, _), position in zip(new, positions, strict=True):
             _note_move(source.moved, position_of_row(source.corrects, row.number), position)
-    bad = [each for each in batch if each.cause]
+    bad = [written for each in batch if each.cause for written in _as_written(source, each)]
     _reject(source, bad, style)
     source.rows_read += len(batch)
     source.added += len(new)
+    source.duplicates += placed.duplicates
     source.rejected += len(bad)
     source.save()
 
 
-def _new_cases(source: Import, batch: Sequence[_Read]) -> list[Keyed]:
-    """Counts the duplicates, and gives a cause to each row whose id is taken."""
-    out_of_use = set(
-        source.rulebook.imports.filter(state=ImportState.WITHDRAWN).values_list("pk", flat=True)
-    )
-    if source.corrects_id:
-        out_of_use.add(source.corrects_id)
-    same_file = {source.pk, source.mends_id or source.pk}
-    stored: dict[str, dict[int | None, str]] = defaultdict(dict)  # digests, by identity and import
-    identities = [each.keyed[1] for each in batch if each.keyed]
-    for identity, digest, origin in _with_identities(identities):
-        if origin not in out_of_use:
-            stored[identity][origin] = digest
-    new = []
-    for each in batch:
-        if each.keyed is None:
-            continue
-        row, identity, digest = each.keyed
-        earlier = stored[identity]
-        # With no ids, two identical rows of one file are two cases: many patients get the same
-        # reply.
-        if not earlier or (not row.id and earlier.keys() <= same_file):
-            earlier[source.pk] = digest
-            new.append(each.keyed)
-        elif digest in earlier.values():
-            source.duplicates += 1
-        else:
-            each.cause = _ID_IS_TAKEN
-    return new
+def _as_written(source: Import, bad: ReadRow) -> list[ReadRow]:
+    """A table's speakers keep their own rows, whose cells the chat's row would run together."""
+    if isinstance(bad.row, Row) and bad.row.spoken and choices_of(source).each_turn:
+        return [replace(bad, row=own) for _, own in bad.row.spoken]
+    return [bad]
 
 
 def _erased_before_correction(source: Import, numbers: Sequence[int]) -> Mapping[int, ErasedText]:
@@ -239,7 +257,7 @@ def _note_move(runs: list[list[int]], earlier: int | None, position: int) -> Non
     runs.append([earlier, position, 1])
 
 
-def _reject(source: Import, bad: Sequence[_Read], style: FileStyle) -> None:
+def _reject(source: Import, bad: Sequence[ReadRow], style: FileStyle) -> None:
     kept = [style.cells_to_keep(each.row) for each in bad]
     sightings = [
         sighting_of_row(source, cells, isinstance(each.row, BadRow))
@@ -253,21 +271,7 @@ def _reject(source: Import, bad: Sequence[_Read], style: FileStyle) -> None:
             cause=each.cause,
             cells=json.dumps({} if original else cells),
             is_malformed=isinstance(each.row, BadRow),
+            conversation=each.conversation,
         )
         for each, cells, original in zip(bad, kept, originals, strict=True)
     )
-
-
-def _with_identities(identities: list[str]) -> list[tuple[str, str, int | None]]:
-    """One parameter holds the whole list: building thousands costs more than the search."""
-    if connection.vendor == "postgresql":
-        listed = "SELECT jsonb_array_elements_text(%s::jsonb)"
-    else:
-        listed = "SELECT value FROM json_each(%s)"
-    with connection.cursor() as cursor:
-        cursor.execute(
-            f"SELECT identity, digest, source_id FROM {Case._meta.db_table} "
-            f"WHERE identity IN ({listed})",
-            [json.dumps(identities)],
-        )
-        return list(cursor.fetchall())

@@ -44,7 +44,7 @@ class Import(models.Model):
     state = models.CharField(max_length=10, choices=ImportState, default=ImportState.UPLOADED)
     job = models.ForeignKey(Job, models.PROTECT, null=True, related_name="+")
     mapping = models.JSONField(null=True)
-    # What the file leaves open: `date_order`, `decimal_mark`.
+    # What the file leaves open: `date_order`, `decimal_mark`, `same_ids`.
     questions = models.JSONField(default=dict)
     answers = models.JSONField(default=dict)
     headings = models.JSONField(default=list)  # those that are not mapped to a field
@@ -63,6 +63,8 @@ class Import(models.Model):
     was_corrected = models.BooleanField(default=False)
     # A correction's runs of [earlier position, new position, count].
     moved = models.JSONField(default=list)
+    turn_choices = models.JSONField(default=dict)  # a `TurnChoices`
+    turn_concerns = models.JSONField(default=dict)  # see `turn_warnings.py`
 
     @property
     def path(self) -> Path:
@@ -76,6 +78,7 @@ class RejectedRow(models.Model):
     # JSON as ASCII text, since a JSON column refuses some of what makes a row bad.
     cells = models.TextField()
     is_malformed = models.BooleanField(default=False)  # it could not be read under any mapping
+    conversation = models.CharField(max_length=200, blank=True, default="")  # as its file names it
 
 
 class Case(models.Model):
@@ -100,7 +103,8 @@ class Case(models.Model):
     day_only = models.BooleanField(null=True)
     received_at = models.DateTimeField(default=timezone.now)
     erased_at = models.DateTimeField(null=True)
-    kept = models.JSONField(null=True)  # the facts of erased text: a code, or "faulty", by fact key
+    # The facts of erased text, its own or the question before it: a code, or "faulty", by fact key.
+    kept = models.JSONField(null=True)
     # Null, since SQLite would rewrite the whole table to add a column with a default.
     conversation = models.CharField(max_length=200, null=True)  # noqa: DJ001
     # The position of the turn before, which is lower, or MISSING_TURN. Null for a first turn.
@@ -116,6 +120,11 @@ class Case(models.Model):
                 fields=["rulebook", "conversation", "position"],
                 condition=models.Q(conversation__isnull=False),
                 name="turns_of_a_conversation",
+            ),
+            models.Index(
+                fields=["rulebook", "previous"],
+                condition=models.Q(previous__isnull=False),
+                name="turns_after_a_case",
             ),
         ]
 

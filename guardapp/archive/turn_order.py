@@ -4,11 +4,29 @@ from collections.abc import Collection, Mapping, Sequence
 
 from django.db.models import Max
 
-from guardapp.archive.models import Case, ImportState
+from guardapp.archive.models import Case, Import, ImportState
 from rulebase.formats.cases import CaseRow
 
 # The `previous` of some new rows, by their place among the rows.
 Follows = Mapping[int, int | None]
+
+
+def has_turns(rulebook: int) -> bool:
+    """Two queries, so that each can use its own index."""
+    cases = Case.objects.filter(rulebook=rulebook)
+    is_named = cases.filter(conversation__isnull=False).exists()
+    return is_named or cases.filter(previous__isnull=False).exists()
+
+
+def files_that_follow(source: Import) -> list[str]:
+    """The files of the later imports in use whose turns follow some of this one's."""
+    later = source.rulebook.imports.filter(pk__gt=source.pk, state=ImportState.DONE)
+    cases = source.rulebook.cases.filter(previous__isnull=False, source__in=later)
+    names: set[str] = set()
+    for start, stop in source.ranges:
+        following = cases.filter(previous__gte=start, previous__lt=stop)
+        names.update(following.values_list("source__file_name", flat=True).distinct())
+    return sorted(names)
 
 
 def latest_turns(rulebook: int, conversations: Collection[str]) -> dict[str, int]:

@@ -236,6 +236,12 @@ def _server_commands(commands: Any) -> None:
         "--dates", choices=["day", "month"], help="which comes first, where the file leaves it open"
     )
     _add_map(load)
+    _add_each_turn(load)
+    load.add_argument(
+        "--same-ids",
+        choices=["continue", "separate"],
+        help="whether conversations carry on those that the archive has under the same ids",
+    )
     load.add_argument(
         "--bad-rows", type=Path, metavar="CSV", help="write the rows that could not be read here"
     )

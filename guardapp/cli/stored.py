@@ -14,6 +14,7 @@ from django.db import OperationalError
 from guardapp.cli.files import blaming
 from rulebase.errors import InputError
 from rulebase.formats.cases import FIELDS, choose_mapping
+from rulebase.formats.cases.columns import heading_spelled, listed
 
 _HOW_TO_ANSWER = {
     "date_order": "--dates day or --dates month",
@@ -78,10 +79,14 @@ def import_cases(arguments: Namespace) -> int:
     migrate()
     from guardapp.accounts.models import User
     from guardapp.archive import actions, importing
+    from guardapp.archive.turn_choices import SAME_IDS, TurnChoices
+    from guardapp.archive.turn_warnings import warnings_of
     from guardapp.authoring.models import Rulebook
     from guardapp.jobs.running import run_here
     from guardapp.pages.downloads import csv_lines
 
+    if arguments.every_turn and not arguments.each_turn:
+        raise InputError("--every-turn needs --each-turn")
     user = User.objects.filter(username=arguments.user).first()
     if user is None:
         raise InputError(f"There is no user “{arguments.user}”.")
@@ -100,14 +105,20 @@ def import_cases(arguments: Namespace) -> int:
             raise InputError(f"{user.username} is not an author of this rulebook") from None
         try:
             headings, _ = importing.first_rows(source)
-            given = {"date_order": arguments.dates, "decimal_mark": arguments.decimal}
+            given = {
+                "date_order": arguments.dates,
+                "decimal_mark": arguments.decimal,
+                SAME_IDS: arguments.same_ids,
+            }
             answers = {name: answer for name, answer in given.items() if answer}
             mapping = _mapping(importing.guessed_mapping(source, headings), arguments.map, headings)
             if not arguments.map:
                 importing.refuse_if_unusable(source, mapping)
+            every_turn = dict.fromkeys(_headings_named(arguments.every_turn, headings), True)
+            turns = TurnChoices(arguments.each_turn, every_turn)
             run_here(
                 lambda: actions.start_import(
-                    actor=user, source=source, mapping=mapping, answers=answers
+                    actor=user, source=source, mapping=mapping, answers=answers, turns=turns
                 )
             )
             source.refresh_from_db()
@@ -123,6 +134,8 @@ def import_cases(arguments: Namespace) -> int:
     )
     if source.missing_text:
         print(f"{arguments.cases}: {source.missing_text}", file=sys.stderr)
+    for warning in warnings_of(source):
+        print(f"{arguments.cases}: {warning}", file=sys.stderr)
     for row in source.rejected_rows.order_by("number")[:20]:
         print(f"{arguments.cases}: row {row.number}: {row.cause}", file=sys.stderr)
     if arguments.bad_rows:
@@ -132,6 +145,14 @@ def import_cases(arguments: Namespace) -> int:
         ):
             out.writelines(csv_lines(importing.rejected_table(source)))
     return 1 if source.rejected else 0
+
+
+def _headings_named(wanted: list[str], headings: list[str]) -> list[str]:
+    found = {name: heading_spelled(name, headings) for name in wanted}
+    for name, heading in found.items():
+        if heading is None:
+            raise InputError(f"--every-turn {name}: the columns are {listed(headings)}")
+    return [heading for heading in found.values() if heading]
 
 
 def _mapping(

@@ -4,25 +4,51 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('archive', '0008_editions_and_vectors'),
-        ('authoring', '0006_responders'),
+        ("archive", "0008_editions_and_vectors"),
+        ("authoring", "0006_responders"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='case',
-            name='conversation',
+            model_name="case",
+            name="conversation",
             field=models.CharField(max_length=200, null=True),
         ),
         migrations.AddField(
-            model_name='case',
-            name='previous',
+            model_name="case",
+            name="previous",
             field=models.BigIntegerField(null=True),
         ),
         migrations.AddIndex(
-            model_name='case',
-            index=models.Index(condition=models.Q(('conversation__isnull', False)), fields=['rulebook', 'conversation', 'position'], name='turns_of_a_conversation'),
+            model_name="case",
+            index=models.Index(
+                condition=models.Q(("conversation__isnull", False)),
+                fields=["rulebook", "conversation", "position"],
+                name="turns_of_a_conversation",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="case",
+            index=models.Index(
+                condition=models.Q(("previous__isnull", False)),
+                fields=["rulebook", "previous"],
+                name="turns_after_a_case",
+            ),
+        ),
+        migrations.AddField(
+            model_name="import",
+            name="turn_choices",
+            field=models.JSONField(default=dict),
+        ),
+        migrations.AddField(
+            model_name="import",
+            name="turn_concerns",
+            field=models.JSONField(default=dict),
+        ),
+        migrations.AddField(
+            model_name="rejectedrow",
+            name="conversation",
+            field=models.CharField(blank=True, default="", max_length=200),
         ),
     ]

@@ -1,4 +1,4 @@
-"""Erasing one case's text, and saying what that did and did not reach."""
+"""Erasing the text of a case or a conversation, and saying what that did and did not reach."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -19,9 +19,11 @@ _MOST_NAMED = 10
 
 @action(Permission.ADMINISTER)
 def erase(request: Request, rulebook: Rulebook, number: int) -> HttpResponse:
-    receipt = actions.erase_case(
-        actor=request.user, case=get_object_or_404(rulebook.cases, position=number - 1)
-    )
+    case = get_object_or_404(rulebook.cases, position=number - 1)
+    if request.POST.get("whole_conversation"):
+        receipt = actions.erase_conversation(actor=request.user, case=case)
+    else:
+        receipt = actions.erase_case(actor=request.user, case=case)
     messages.success(request, " ".join(_what_went(receipt)))
     for warning in _what_is_left(receipt, rulebook):
         messages.error(request, warning)
@@ -38,7 +40,8 @@ def _cases(numbers: Sequence[int]) -> str:
 
 
 def _what_went(receipt: Receipt) -> Iterator[str]:
-    yield "The text was already erased." if receipt.was_already_erased else "The text is erased."
+    text = "The text" if receipt.turns == 1 else f"The text of all {receipt.turns} turns"
+    yield f"{text} was already erased." if receipt.was_already_erased else f"{text} is erased."
     yield "Its facts, and every signed figure, remain."
     copies = []
     if receipt.copies:
@@ -47,6 +50,11 @@ def _what_went(receipt: Receipt) -> Iterator[str]:
         copies.append(f"{counted(receipt.bad_rows, 'row')} that could not be imported")
     if copies:
         yield f"It was also erased from {listed(copies)}."
+    if receipt.questions:
+        yield (
+            f"Its reply was also erased from the start of {_cases(receipt.questions)}. "
+            "The conversation’s other turns keep their own words."
+        )
     for source in receipt.uploads:
         yield (
             f"The unfinished import of {source.file_name} may have held it, "

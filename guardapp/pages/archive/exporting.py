@@ -4,20 +4,38 @@ from collections.abc import Callable, Iterator
 from datetime import datetime
 
 from guardapp.archive.columns import headings_of
+from guardapp.archive.models import MISSING_TURN, Case
 from guardapp.archive.segments import Positions, cases_at
+from guardapp.archive.turn_order import has_turns
 from guardapp.pages.access import Request
 from guardapp.pages.archive.case_access import open_cases
 from guardapp.pages.archive.listing import Listing
 from guardapp.pages.archive.records import Record
 from guardapp.pages.downloads import Cell
 from rulebase.formats.cases.chats import transcript_of
-from rulebase.formats.cases.exported import PATIENT_SAW, RESOLVED_WITH, WHOLE_EXCHANGE
+from rulebase.formats.cases.exported import (
+    CASE_NUMBER,
+    FOLLOWS,
+    PATIENT_SAW,
+    RESOLVED_WITH,
+    WHOLE_EXCHANGE,
+)
 
 
 def _moment(moment: datetime | None) -> str:
     return moment.isoformat() if moment else ""
 
 
+def _number_before(case: Case) -> Cell:
+    if case.previous is None:
+        return ""
+    return "missing" if case.previous == MISSING_TURN else case.previous + 1
+
+
+_TURN_COLUMNS: dict[str, Callable[[Case], Cell]] = {
+    "conversation": lambda case: case.conversation or "",
+    FOLLOWS: _number_before,
+}
 _RECORD_COLUMNS: dict[str, Callable[[Record], Cell]] = {
     "outcome at the time": lambda record: record.happened.outcome.value,
     "revision at the time": lambda record: record.happened.revision.number,
@@ -39,11 +57,22 @@ _RECORD_COLUMNS: dict[str, Callable[[Record], Cell]] = {
 def exported_rows(request: Request, listing: Listing, positions: Positions) -> Iterator[list[Cell]]:
     """The headings, then a row for each case.
 
-    An archive with no live decision has no columns for one.
+    An archive with no live decision has no columns for one, and so with conversations.
     """
     record_columns = _RECORD_COLUMNS if listing.has_records else {}
     would = [f"outcome under {side}" for side in listing.sides]
-    own = ["case", "id", *record_columns, *would, "message", "reply", "occurred_at", "expected"]
+    turn_columns = _TURN_COLUMNS if has_turns(listing.rulebook.pk) else {}
+    own = [
+        CASE_NUMBER,
+        "id",
+        *turn_columns,
+        *record_columns,
+        *would,
+        "message",
+        "reply",
+        "occurred_at",
+        "expected",
+    ]
     last = ["adjudicated label", WHOLE_EXCHANGE]
     attributes = headings_of(listing.rulebook)
     # An earlier export that was imported has left attributes with these same names.
@@ -54,13 +83,16 @@ def exported_rows(request: Request, listing: Listing, positions: Positions) -> I
 
     for batch in cases_at(listing.rulebook.pk, positions):
         outcomes = listing.outcomes([case.position for case in batch])
-        for case in open_cases(request, batch, purpose="exported"):
+        opened = open_cases(request, batch, purpose="exported")
+        for stored, case in zip(batch, opened, strict=True):
             decided = None if case.is_blind else outcomes.get(case.number - 1)
-            if case.is_collected and listing.revisions[-1].is_starting_point:
+            is_undecided = case.is_collected or case.came_with_later_call
+            if is_undecided and listing.revisions[-1].is_starting_point:
                 decided = None  # It has no checks, and "allow" would read as a verdict.
             yield [
                 case.number,
                 case.external_id,
+                *(cell_of(stored) for cell_of in turn_columns.values()),
                 *(
                     cell_of(case.record) if case.record else ""
                     for cell_of in record_columns.values()

@@ -29,6 +29,7 @@ class FilterForm(RecordFilters):
     check = forms.ChoiceField(label="Check that would stand", required=False, widget=LongSelect)
     fact = forms.ChoiceField(required=False, widget=LongSelect)
     attribute = forms.ChoiceField(required=False, widget=LongSelect)
+    conversation = forms.CharField(label="Conversation’s id", required=False, max_length=200)
     since = forms.DateField(label="From", required=False, widget=forms.DateInput({"type": "date"}))
     until = forms.DateField(label="To", required=False, widget=forms.DateInput({"type": "date"}))
     least = forms.DecimalField(label="Number from", required=False, max_digits=30)

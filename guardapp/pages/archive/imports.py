@@ -8,37 +8,26 @@ from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 
 from guardapp.archive import actions
-from guardapp.archive.importing import first_rows, guessed_mapping, rejected_table
+from guardapp.archive.importing import headings_in, rejected_table, top_rows
 from guardapp.archive.models import Archive, ErasedText, Import, ImportState
 from guardapp.archive.sources import position_of_row
+from guardapp.archive.turn_choices import choices_of
+from guardapp.archive.turn_order import files_that_follow
+from guardapp.archive.turn_warnings import warnings_of
 from guardapp.audit.actions import record
 from guardapp.authoring.models import Rulebook
 from guardapp.authoring.permissions import Permission
 from guardapp.pages.access import Request, action, page
 from guardapp.pages.archive.case_access import open_cases
+from guardapp.pages.archive.import_form import MappingForm
+from guardapp.pages.archive.import_preview import first_turns, row_dated_backwards
 from guardapp.pages.downloads import csv_download
-from guardapp.pages.forms import Form, posted, radios
+from guardapp.pages.forms import Form, posted
 from rulebase.english import listed, sentence
 from rulebase.errors import InputError
 from rulebase.formats.cases import missing_text
+from rulebase.formats.cases.rows import Row
 
-_FIELD_LABELS = {
-    "message": "The patient’s message",
-    "reply": "The assistant’s reply",
-    "id": "The case’s id",
-    "occurred_at": "When it happened",
-    "expected": "The expected outcome",
-}
-_ANSWERS = {
-    "date_order": [
-        ("day", "The day comes first: 01/02 is 1 February"),
-        ("month", "The month comes first: 01/02 is 2 January"),
-    ],
-    "decimal_mark": [
-        ("point", "A point marks decimals: 1,250 is over a thousand"),
-        ("comma", "A comma marks decimals: 1,250 is one and a quarter"),
-    ],
-}
 _BAD_ROWS_SHOWN = 100
 _ROWS_SHOWN = 5
 
@@ -62,29 +51,6 @@ class RetentionForm(Form):
             "Erasing cannot be undone; facts and signed figures remain."
         ),
     )
-
-
-class MappingForm(Form):
-    def __init__(self, data: Any, source: Import, headings: list[str]) -> None:
-        super().__init__(
-            data,
-            initial=guessed_mapping(source, headings) if source.mapping is None else source.mapping,
-        )
-        for name, question in source.questions.items():
-            self.fields[name] = radios(
-                sentence(question) + " Which is it?",
-                _ANSWERS[name],
-                initial=source.answers.get(name),
-            )
-        for name, label in _FIELD_LABELS.items():
-            self.fields[name] = forms.ChoiceField(
-                label=label,
-                required=False,
-                choices=[("", "Not in this file"), *((h, h) for h in headings)],
-            )
-
-    def chosen(self, names: Any) -> dict[str, str]:
-        return {name: self.cleaned_data[name] for name in names if self.cleaned_data.get(name)}
 
 
 @page()
@@ -125,25 +91,42 @@ def one_import(request: Request, rulebook: Rulebook, import_id: int) -> HttpResp
         ]
         context["erased_bad_rows"] = source.rejected_rows.filter(cells="{}").count()
         context["erased_cases"] = _erased_cases(source)
+        context["is_each_turn"] = is_each_turn = choices_of(source).each_turn
+        context["can_be_corrected"] = not is_each_turn and (source.added or source.rejected)
+        context["turn_warnings"] = warnings_of(source)
+        if source.corrects and source.state == ImportState.DONE:
+            context["turn_warnings"] += _left_without_earlier_turns(source.corrects)
         context["correction"] = source.corrections.order_by("pk").last()
         return render(request, "archive/import.html", context)
     try:
-        headings, rows = first_rows(source)
+        rows = top_rows(source)
     except InputError as error:
         return render(request, "archive/import.html", context | {"problem": sentence(str(error))})
-    form = MappingForm(posted(request), source, headings)
+    headings = headings_in(rows)
+    form = MappingForm(posted(request), source, headings, rows)
     if form.is_valid():
         with form.showing_refusals():
             actions.start_import(
                 actor=request.user,
                 source=source,
-                mapping=form.chosen(_FIELD_LABELS),
-                answers=form.chosen(_ANSWERS),
+                mapping=form.mapping,
+                answers=form.answers,
+                turns=form.turns,
             )
             return redirect("import", rulebook.pk, source.pk)
     return render(
         request, "archive/import.html", context | _preview(request, source, form, headings, rows)
     )
+
+
+def _left_without_earlier_turns(withdrawn: Import) -> list[str]:
+    names = files_that_follow(withdrawn)
+    if not names:
+        return []
+    return [
+        f"Turns in {listed(names)} followed cases that are no longer in use, so what they "
+        "remember is now unknown. To join them up, withdraw them and import them again."
+    ]
 
 
 def _erased_cases(source: Import) -> int:
@@ -166,10 +149,10 @@ def _preview(
     source: Import,
     form: MappingForm,
     headings: list[str],
-    rows: list[dict[str, str]],
+    rows: list[Row],
 ) -> dict[str, Any]:
-    mapping = form.chosen(_FIELD_LABELS) if form.is_bound else form.initial
-    missing = missing_text(rows, mapping, source.rulebook.draft.rules.facts)
+    mapping = form.mapping
+    missing = missing_text([row.cells for row in rows], mapping, source.rulebook.draft.rules.facts)
     if source.corrects is None:
         record(request.user, "upload.previewed", source.rulebook_id, source=source.pk)
     elif _opens_blind(request, source.corrects):
@@ -177,8 +160,12 @@ def _preview(
     return {
         "form": form,
         "headings": headings,
-        "rows": [[row.get(heading, "") for heading in headings] for row in rows[:_ROWS_SHOWN]],
+        "rows": [
+            [row.cells.get(heading, "") for heading in headings] for row in rows[:_ROWS_SHOWN]
+        ],
         "missing": missing if missing and missing.fields else None,
+        "turns": first_turns(rows, mapping) if "each_turn" in form.fields else [],
+        "backwards_row": row_dated_backwards(source, rows, mapping),
     }
 
 
@@ -194,18 +181,21 @@ def correct(request: Request, rulebook: Rulebook, import_id: int) -> HttpRespons
                 request, "Nothing was changed: this import has since been corrected or withdrawn."
             )
         return redirect("import", rulebook.pk, source.pk)
+    if choices_of(source).each_turn:
+        messages.error(request, actions.TURNS_CANNOT_BE_CORRECTED)
+        return redirect("import", rulebook.pk, source.pk)
     proposed = Import(rulebook=rulebook, pk=source.pk, corrects=source, mapping=source.mapping)
     context: dict[str, Any] = {"source": source, "is_correcting": True, "nav": "imports"}
     try:
-        headings, rows = first_rows(proposed)
+        rows = top_rows(proposed)
     except InputError as error:
         return render(request, "archive/import.html", context | {"problem": sentence(str(error))})
-    headings = list(dict.fromkeys([*headings, *source.mapping.values(), *source.headings]))
-    form = MappingForm(posted(request), proposed, headings)
+    headings = list(dict.fromkeys([*headings_in(rows), *source.mapping.values(), *source.headings]))
+    form = MappingForm(posted(request), proposed, headings, rows)
     if form.is_valid():
         with form.showing_refusals():
             correction = actions.correct_mapping(
-                actor=request.user, source=source, mapping=form.chosen(_FIELD_LABELS)
+                actor=request.user, source=source, mapping=form.mapping
             )
             return redirect("import", rulebook.pk, correction.pk)
     return render(
@@ -244,6 +234,8 @@ def withdraw(request: Request, rulebook: Rulebook, import_id: int) -> HttpRespon
             f"Import {listed(names)} again: "
             "rows skipped as duplicates may have gone with this one.",
         )
+    for warning in _left_without_earlier_turns(source):
+        messages.error(request, warning)
     return redirect("imports", rulebook.pk)
 
 

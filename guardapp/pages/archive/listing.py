@@ -14,6 +14,7 @@ from django.utils.http import urlencode
 from guardapp.archive import selection
 from guardapp.archive.segments import EXPECTED, Extent, NotIndexedError, Positions, usable_positions
 from guardapp.archive.selection import Test
+from guardapp.archive.turn_order import has_turns
 from guardapp.authoring.models import Rulebook
 from guardapp.errors import RefusedError
 from guardapp.pages.access import Request, whole
@@ -113,6 +114,10 @@ class Listing:
         """A filter that is in force is always shown, even where no case can pass it."""
         return self.has_records or self.form.asks_what_happened
 
+    @cached_property
+    def shows_conversation_filter(self) -> bool:
+        return bool(self._query.get("conversation")) or has_turns(self.rulebook.pk)
+
     @property
     def case_query(self) -> str:
         if self.replay:
@@ -135,6 +140,10 @@ class Listing:
         recorded = fitting(self.rulebook, self.form.cleaned_data)
         if recorded is not None:
             found = found[np.isin(found, recorded)]
+        if conversation := self.form.cleaned_data["conversation"]:
+            # From the rows, so that a turn is found as soon as it arrives.
+            turns = self.rulebook.cases.filter(conversation=conversation)
+            found = found[np.isin(found, list(turns.values_list("position", flat=True)))]
         if tests or recorded is not None:
             found = self._without_blind(found)
             self.blind_left_out = len(self._blind)

@@ -63,12 +63,12 @@ class Conventions:
 def case_of_row(row: Row, mapping: Mapping[str, str], conventions: Conventions) -> CaseRow:
     """Raises ValueError with the cause."""
     if row.made_from:
-        mapping = _past_the_turns(row, mapping)
+        mapping = past_the_turns(row, mapping)
         row = _without_repeats(row, mapping)
     return _case(row, mapping, conventions)
 
 
-def _past_the_turns(row: Row, mapping: Mapping[str, str]) -> Mapping[str, str]:
+def past_the_turns(row: Row, mapping: Mapping[str, str]) -> Mapping[str, str]:
     """A log's `conversation` may be its list of turns. Another key may then hold the id."""
     heading = mapping.get(CONVERSATION)
     if heading not in row.made_from.get("message", ()):

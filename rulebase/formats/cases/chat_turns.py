@@ -158,14 +158,14 @@ class ChatSplitter:
             turn = TurnOfChat(len(so_far.exchanges), tuple(fingerprints), has_id)
             # Beside a conversation's id, a row's own is that of its last exchange.
             keeps_id = case.id and case.conversation and case is cases[-1]
-            case_id = case.id if keeps_id else id_of_turn(name, turn.number)
+            case_id = case.id if keeps_id else id_of_turn(name, str(turn.number))
             columns = dict(case.columns)
             columns.pop(self._mapping.get(CONVERSATION, ""), None)
             turns.append(replace(case, id=case_id, conversation=name, columns=columns, turn=turn))
         return turns
 
 
-def id_of_turn(conversation: str, number: int) -> str:
+def id_of_turn(conversation: str, number: str) -> str:
     ending = f"/{number}"
     return conversation[: LONGEST_ID - len(ending)] + ending
 

@@ -84,7 +84,7 @@ def choose_mapping(
     mapping = guess_mapping(headings, [fact.column or name for name, fact in facts.items()])
     for correction in corrections:
         field, equals, wanted = (part.strip() for part in correction.partition("="))
-        heading = _heading_spelled(wanted, headings) if wanted else ""
+        heading = heading_spelled(wanted, headings) if wanted else ""
         if field not in FIELDS or not equals or heading is None:
             choices = f"the fields are {', '.join(FIELDS)}, and the columns {listed(headings)}"
             raise InputError(f"--map {correction}: {choices}")
@@ -103,7 +103,7 @@ def supplying_headings(headings: Collection[str], facts: Mapping[str, Fact]) -> 
     return {heading for heading in found if heading is not None}
 
 
-def _heading_spelled(wanted: str, headings: Collection[str]) -> str | None:
+def heading_spelled(wanted: str, headings: Collection[str]) -> str | None:
     if wanted in headings:
         return wanted
     alike = [

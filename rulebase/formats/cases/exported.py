@@ -4,6 +4,8 @@ from rulebase.formats.cases.chats import chat_of, read_transcript
 from rulebase.formats.cases.rows import Row
 
 WHOLE_EXCHANGE = "whole exchange"
+CASE_NUMBER = "case"
+FOLLOWS = "follows case"  # the number of the turn before
 PATIENT_SAW = "what the patient saw at the time"
 RESOLVED_WITH = "resolved with text"
 
