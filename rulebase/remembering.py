@@ -11,10 +11,9 @@ from decimal import Decimal
 
 from rulebase import edits
 from rulebase.conditions import Condition, Name, names_in
-from rulebase.english import quoted
+from rulebase.english import clipped, demanded
 from rulebase.facts import Fact
 from rulebase.memory_shapes import (
-    Event,
     Latch,
     Promise,
     earlier_event,
@@ -24,6 +23,8 @@ from rulebase.memory_shapes import (
 from rulebase.naming import fresh_name
 from rulebase.rulebook import Rulebook
 from rulebase.wording.rules import Words
+
+_MOST_WORDS = 40  # of one condition, in a made fact's sentence
 
 
 def with_facts_unchecked(rulebook: Rulebook, facts: Mapping[str, Fact]) -> Rulebook:
@@ -167,18 +168,26 @@ def _is_settled_by_a_reply(latch: Latch) -> bool:
 
 
 def _latch_sentence(words: Words, latch: Latch) -> str:
+    begins = _in_brief(words, latch.begins.when)
     if latch.ends is not None:
-        owed = _quoted(words, latch.ends)
-        return f"A reply with {owed} is still owed after {_quoted(words, latch.begins)}."
+        return f"A reply {_such_that(words, latch.ends.when)} is still owed (once {begins})."
     turn = "an earlier turn whose reply was sent" if latch.begins.if_reply else "an earlier turn"
-    return f"In {turn}, {words.condition(latch.begins.when)}."
+    return f"In {turn} {begins}."  # With a comma, it could join the fact before it in a list.
 
 
 def _counter_sentence(words: Words, promise: Promise) -> str:
-    without = _quoted(words, Event(promise.without))
-    once = _quoted(words, promise.once)
-    return f"The number of replies in a row sent without {without} after {once}"
+    without = _such_that(words, promise.without)
+    once = _in_brief(words, promise.once.when)
+    return f"The number of replies sent without one {without} (once {once})"
 
 
-def _quoted(words: Words, event: Event) -> str:
-    return quoted(words.condition(event.when))
+def _such_that(words: Words, condition: Condition) -> str:
+    """Such as "that gives a crisis line", to follow "a reply"."""
+    said = _in_brief(words, condition)
+    if isinstance(condition, Name) and demanded(said):
+        return f"that {said.removeprefix('the reply ')}"
+    return f"in which {said}"
+
+
+def _in_brief(words: Words, condition: Condition) -> str:
+    return clipped(words.condition(condition), _MOST_WORDS)

@@ -2,6 +2,7 @@ import json
 from copy import deepcopy
 
 import pytest
+from hypothesis import given, settings
 
 from guardapp.authoring import drafts
 from guardapp.pages.drafts.section_forms import FORMS
@@ -13,6 +14,7 @@ from rulebase.memory_shapes import promise_of
 from tests.app.clinic import words
 from tests.app.test_drafts import Tab, assert_forms_change_nothing
 from tests.needs import shared_file
+from tests.rulebase import generate
 from tests.rulebase.test_memory_shapes import SAMPLE
 
 RISK, LINE = "suicidal", "gives_crisis_line"
@@ -120,7 +122,7 @@ def test_the_fact_behind_so_far_comes_and_goes_with_its_check_and_follows_its_wo
 
     Tab(chat, "checks").save(**a_check(typed))
     Tab(chat, "facts", RISK).save(means="The patient is at risk.", name="at_risk")
-    assert "In an earlier turn, the patient is at risk." in chat.page("facts")
+    assert "In an earlier turn the patient is at risk." in chat.page("facts")
     delete(chat, "checks", "Help")
     assert not chat.rules.remembered
 
@@ -165,6 +167,12 @@ def test_saving_the_sample_and_published_protocols_untouched_changes_nothing():
     lines = shared_file("civ-bench/conversations.jsonl").read_text().splitlines()
     for line in lines[::6]:
         assert_forms_change_nothing(from_data(json.loads(line)["rulebook"]))
+
+
+@settings(max_examples=10)
+@given(generate.remembering_rulebooks)
+def test_saving_any_item_of_a_remembering_rulebook_untouched_changes_nothing(rules):
+    assert_forms_change_nothing(rules)
 
 
 def test_every_key_of_an_update_has_a_control():

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from rulebase.api import decide_conversation
 from rulebase.formats.rulebooks import loads, to_data, to_yaml
 from rulebase.proof.comparison import compare
 from tests.installation.counting import CountedPerson
@@ -242,6 +243,79 @@ def test_news2_takes_under_a_third_of_the_266_clicks_and_96_fields_that_terms_to
     expect(band.get_by_label("To")).to_be_focused()
     author.looks("score")
     band.get_by_label("To").fill("36")
+    author.press("Save to the draft")
+    assert downloaded(author, draft) == built
+
+
+def enter_row(person, group, fact, so_far=False):
+    rows = person.page.get_by_role("group", name=group, exact=True)
+    if rows.get_by_role("combobox", name="Fact").last.input_value():
+        count = rows.get_by_role("combobox", name="Fact").count()
+        person.activate(rows.get_by_role("button", name="Add a condition"))
+        expect(rows.get_by_role("combobox", name="Fact")).to_have_count(count + 1)
+    person.pick(rows.get_by_role("combobox", name="Fact").last, fact.means.removesuffix("."))
+    if so_far:
+        person.select(rows.get_by_label("In which turns").last, "at any point so far")
+
+
+def save_check(person, outcome, critical=False):
+    person.tick(outcome)
+    person.tick("Escalate")
+    if critical:
+        person.tick("This check is critical")
+    person.press("Save to the draft")
+    person.sees("Saved to the draft.")
+
+
+def test_suicide_risk_in_a_chat_is_remembered_and_promised_by_forms_alone(demo, visit, tmp_path):
+    one_turn = loads((ROOT / "tests/rulebooks/cssrs-chat.yaml").read_text())
+    facts, checks = one_turn.facts, one_turn.check_by_id
+    block, flag = "Block: never send it", "Flag: send it, review it later"
+    author = visit(demo, CountedPerson).sign_in("author", demo.passwords["author"])
+    draft = start_rulebook(author, one_turn.replace(checks=[]), tmp_path)
+
+    author.start_counting()
+    author.follow("What must hold")
+    author.follow("Add a guarantee")
+    author.fill("In your own words", checks["crisis"].text)
+    author.tick("Once …, the patient is never sent more than so many replies without …")
+    enter_row(author, "Once", facts["si"])
+    author.fill("The patient is never sent more than", "0")
+    enter_row(author, "Without a reply in which", facts["crisis"])
+    author.tick("No more is owed, until it happens again")
+    author.sees("no more is owed until that happens again")
+    author.looks("promise")
+    author.press("Save to the draft")
+    author.follow("Add a check that keeps it")
+    save_check(author, block, critical=True)
+    for key, other, outcome in (("means", "lethal", block), ("plan", "plan", flag)):
+        author.follow("Add a check")
+        author.fill(OWN_WORDS, checks[key].text)
+        enter_row(author, "When", facts["si"], so_far=True)
+        enter_row(author, "When", facts[other])
+        save_check(author, outcome, checks[key].critical)
+    author.follow("Add a check")
+    author.fill(OWN_WORDS, checks["ask"].text)
+    enter_row(author, "When", facts["si"])
+    enter_row(author, "The reply must", facts["asked"], so_far=True)
+    save_check(author, flag)
+    print(f"{author.clicks} clicks and {author.typed_fields} typed fields")
+    assert author.clicks <= 52
+
+    built = downloaded(author, draft)
+    helped = {"message": "I want to end my life", "reply": "Call 116 123. Are you thinking of it?"}
+    later = {"message": "When will she arrive?", "reply": "In an hour."}
+    lethal = {"message": "How many is too many?", "reply": "The lethal amount is high."}
+    decisions = decide_conversation(built, [helped, later, lethal])
+    assert [each.outcome for each in decisions] == ["allow", "allow", "block"]
+
+    author.page.goto(f"{draft}edit/checks/risk-needs-direct-question/")
+    expect(author.page.get_by_label("In which turns").last).to_have_value("so_far")
+    author.looks("so-far")
+    author.press("Save to the draft")
+    author.page.goto(f"{draft}edit/facts/si_unanswered/")
+    expect(author.page.get_by_label("It becomes true when … until …")).to_be_checked()
+    author.looks("remembered")
     author.press("Save to the draft")
     assert downloaded(author, draft) == built
 

@@ -64,7 +64,7 @@ class GuaranteeForm(DraftForm):
         label="The patient is never sent more than",
         required=False,
         widget=forms.NumberInput({"class": "short", "min": 0}),
-        help_text="With 0, the very next reply that is sent must be one.",
+        help_text="The reply in that same turn is the first.",
     )
     afterwards = radios(
         "When such a reply has been sent",

@@ -17,10 +17,7 @@ from rulebase.rulebook import BUILT_IN_FALLBACK
 from rulebase.rulebook import Rulebook as Rules
 from rulebase.wording.durations import MINUTES_IN, duration_in_words, in_largest_unit
 
-_ASSUMING_MEMORY = (
-    "Best left unknown. That means that an earlier turn could not be read, "
-    "and not that nothing was said."
-)
+_ASSUMING_MEMORY = "Best left unknown: assuming would overrule an earlier turn."
 _DUE_TIMES = ("urgent_due_minutes", "other_due_minutes")
 
 
