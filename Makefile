@@ -6,8 +6,9 @@ unexport PYTHONDONTWRITEBYTECODE
 # torch crawls when its threads must share a core.
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest
 FORMAT_CSS := $(BIN)/css-beautify --indent-size 2 --end-with-newline --space-around-combinator
-BENCHMARKS ?= evaluating proving diagnosis reliance storing serving word_facts number_facts starters asking suspects \
-	watching notifying trials reading_speed reading_quality teaching_quality reading_archive calibration_quality policy_reading
+BENCHMARKS ?= evaluating replaying_conversations proving diagnosis reliance storing serving word_facts number_facts \
+	starters asking suspects watching notifying trials reading_speed reading_quality teaching_quality reading_archive \
+	calibration_quality policy_reading
 # The app's tests that lean most on the database: locks, triggers, JSON lookups and searches.
 ON_POSTGRESQL ?= $(patsubst %,tests/app/test_%.py,archive filtered_cases finding_cases \
 	forms_act_once gateway jobs labels_follow litellm_calls queue rating reporting routes sign_off \

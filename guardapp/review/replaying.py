@@ -28,6 +28,8 @@ from rulebase.replay.tally import Tally, moves_of
 from rulebase.rulebook import Rulebook as Rules
 
 _SEGMENTS_AT_A_TIME = 4
+# Memory is carried a turn at a time, so each call has only a share of the batch's cases.
+_SEGMENTS_AT_A_TIME_WITH_MEMORY = 16
 
 
 def _was_begun_before_an_upgrade(replay: Replay) -> bool:
@@ -72,9 +74,11 @@ def _hand_on(run: Run, replay: Replay, work: Work) -> None:
         replay.save(update_fields=["job"])
 
 
-def _together(segments: Sequence[Segment]) -> list[Sequence[Segment]]:
+def _together(segments: Sequence[Segment], remembers: bool) -> list[Sequence[Segment]]:
     """On one segment's planes, calling NumPy costs more than its work does."""
-    step = 1 if any(segment.size % 64 for segment in segments[:-1]) else _SEGMENTS_AT_A_TIME
+    step = _SEGMENTS_AT_A_TIME_WITH_MEMORY if remembers else _SEGMENTS_AT_A_TIME
+    if any(segment.size % 64 for segment in segments[:-1]):
+        step = 1
     return [segments[first : first + step] for first in range(0, len(segments), step)]
 
 
@@ -123,7 +127,8 @@ def run_replay(run: Run, replay_id: int) -> None:
 
     tally = Tally()
     all_moves = []
-    for segments in _together(extent.segments):
+    remembers = any(rules.remembered for _, rules in sides)
+    for segments in _together(extent.segments, remembers):
         run.progress("Replaying", segments[0].start, extent.stop)
         batch = extent.load(keys, segments)
         included = [extent.included(segment) for segment in segments]

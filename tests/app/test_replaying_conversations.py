@@ -20,6 +20,9 @@ from guardapp.review.evidence import write_bundle
 from guardapp.review.fix_effects import effects_of
 from guardapp.review.label_effects import label_effect
 from guardapp.review.labelled_cases import Labelled
+from guardapp.watching.chores import watch
+from guardapp.watching.models import Day
+from guardapp.watching.tallying import prediction_of
 from rulebase.decide import decide
 from rulebase.errors import InputError
 from rulebase.evidence import verify
@@ -28,6 +31,7 @@ from rulebase.outcomes import Outcome
 from rulebase.replay.rates import MOVE_PAIRS
 from tests.app.clinic import finish_jobs
 from tests.app.stored_turns import BY_MODEL, DISCLOSURE, DOSE, HELP, REMEMBERING, SMALL_TALK, store
+from tests.app.test_gateway import Caller
 
 RULES = loads(REMEMBERING)
 # The blocked dose is sent instead, and so counts as a reply without help.
@@ -184,6 +188,25 @@ def test_a_model_reads_a_fact_that_only_an_update_uses(clinic, endpoint):
     report = clinic.submit(BY_MODEL).replay.report
     assert report["after"]["checks"]["means"]["fires"] == 1
     assert report["after"]["suspect"] == 0
+
+
+def test_live_turns_are_watched_as_a_replay_of_them_counts(clinic):
+    store(clinic, SMALL_TALK)
+    clinic.go_live(RULES)
+    signed = prediction_of(clinic.rulebook.live).rates
+    caller = Caller(clinic)
+    for number, (message, reply) in enumerate([DISCLOSURE, DOSE, SMALL_TALK, SMALL_TALK, HELP]):
+        caller.decide(
+            {"id": f"t{number}", "conversation": "live", "message": message, "reply": reply}
+        )
+    watch()
+    tallied = sum((Counter(day.counts) for day in Day.objects.all()), Counter())
+
+    replayed = prediction_of(clinic.submit(RULES.replace(name="Renamed")).revision).rates
+    assert tallied == Counter(
+        {each.key: replayed[each].count - signed[each].count for each in replayed}
+    )
+    assert tallied["check means"] == tallied["check help"] == 1
 
 
 def test_with_only_first_turns_the_report_is_as_ever_and_says_that_memory_is_untried(clinic):
