@@ -77,6 +77,13 @@ def test_erased_and_missing_turns_are_told_as_such(chat):
     assert "Previous turn" not in page
 
 
+def test_the_question_that_a_turn_answers_is_shown_once(clinic):
+    store(clinic, ("I have a cough", "Any chest pain?"), ("No", "Rest."))
+    asked = [["assistant", "Any chest pain?"], ["patient", "No"], ["assistant", "Rest."]]
+    Case.objects.filter(position=1).update(turns=asked)
+    assert clinic.page("case", 2).count("Any chest pain?") == 1
+
+
 def test_a_case_that_is_no_turn_of_a_conversation_says_nothing_of_turns(clinic):
     store(clinic, GREETING, conversation="")
     assert " turn" not in clinic.page("case", 1)
