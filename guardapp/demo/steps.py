@@ -12,7 +12,8 @@ from guardapp.archive.actions import start_import, upload
 from guardapp.authoring import drafts
 from guardapp.authoring.actions import create_rulebook, set_roles
 from guardapp.authoring.models import Role, Rulebook
-from guardapp.gateway.deciding import archive, judge, signed
+from guardapp.gateway.answering import answer
+from guardapp.gateway.deciding import signed
 from guardapp.gateway.models import LiveDecision
 from guardapp.jobs.models import Job, JobState
 from guardapp.jobs.running import run_job
@@ -86,7 +87,7 @@ def call_gateway(rulebook: Rulebook, case: dict[str, str]) -> LiveDecision:
         columns,
         conversation=case.get("conversation", ""),
     )
-    decision = archive(judge(live, row))
+    decision = answer(live, row)
     earlier = decision.created_at - when
     stored = LiveDecision.objects.filter(pk=decision.pk)
     stored.update(created_at=when, due_at=F("due_at") - earlier)

@@ -217,7 +217,7 @@ def has_outcomes(person, *outcomes):
 def test_a_broken_promise_opens_in_try_it_and_a_conversation_is_typed_by_keyboard(demo, visit):
     author = visit(demo, KeyboardPerson).sign_in("author", demo.passwords["author"])
     page = author.page
-    author.sees("Support chat (synthetic demo)")
+    author.sees("Support chat (synthetic demo)", "Look at 2 live replies, 1 urgent")
     page.goto(f"{demo.url}/rulebooks/2/draft/findings/")
     author.sees("Turn 2 breaks the guarantee")
     author.looks("broken-promise")
