@@ -311,7 +311,7 @@ class Theorems:
                 )
         for example in book.examples:
             self.plain["example", (example.id,)] = (
-                decide(book, example.facts)["outcome"] != example.expect
+                decide(book, starting_memory(book) | example.facts)["outcome"] != example.expect
             )
 
     def _matters(self, check, world, hidden):
