@@ -69,7 +69,7 @@ def test_prove_never_calls_a_changed_update_the_same_and_no_more(run, tmp_path):
     assert "What is remembered changes too" in printed
     _, (result,), _ = run("prove forgetful.yaml --against chat.yaml --only guarantee --json")
     assert result["change"] == "same"
-    assert "What is remembered changes too" in result["later_turns"]
+    assert "What is remembered changes too" in result["change_caveat"]
 
 
 def test_prove_exits_1_on_a_failing_finding_and_0_otherwise(run):

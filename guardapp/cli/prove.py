@@ -104,7 +104,7 @@ def _change_data(old: Rulebook | None, new: Rulebook, change: Change | None) -> 
         "differences": [str(difference) for difference in differences(old, new)],
     }
     if later := later_turns_sentence(old, new, change):
-        return data | {"later_turns": later}
+        return data | {"change_caveat": later}
     return data
 
 

@@ -57,9 +57,10 @@ def pack(finding: Finding, is_new: bool) -> dict[str, Any]:
 
 def _as_changes(turns: Sequence[Mapping[str, Value]]) -> list[dict[str, Value]]:
     """The first turn whole, and then how each differs from the one before."""
+    nothing: Mapping[str, Value] = {}
     return [
         {name: value for name, value in turn.items() if before.get(name) != value}
-        for before, turn in pairwise([{}, *turns])
+        for before, turn in pairwise([nothing, *turns])
     ]
 
 

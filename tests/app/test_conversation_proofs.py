@@ -31,3 +31,8 @@ def test_a_fault_is_new_again_once_a_conversation_can_reach_it(clinic, tmp_path)
     page = findings(clinic, lax)
     assert "can never be reached" not in words(page)
     assert page.context["proof"].groups.get(kind="over_strict").new
+
+
+def test_a_guarantee_that_is_false_at_the_start_is_shown(clinic):
+    page = findings(clinic, UNHELPED.replace("unhelped <= 1", "unhelped >= 1"))
+    assert "It is broken before the first turn" in words(page)

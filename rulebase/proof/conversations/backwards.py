@@ -50,14 +50,14 @@ class Backwards:
     @cached_property
     def _after(self) -> dict[int, Diagram]:
         """Each remembered bit after a turn."""
-        bits = {}
+        bits: dict[int, Diagram] = {}
         for name, variable in self._goal.now.items():
             bits |= self._circuits.as_bits_of(variable, self._goal.turn.after(name))
         return bits
 
     @cached_property
     def _start(self) -> Bits:
-        bits = {}
+        bits: Bits = {}
         for name, variable in self._goal.now.items():
             bits |= self._spelled(variable, self._goal.start[name])
         return bits
