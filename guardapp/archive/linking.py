@@ -45,6 +45,7 @@ class _Thread:
     reached: int | None = None  # the last stored turn that the file repeated
     turns: int = 0
     has_new_turns: bool = False
+    is_carried_on: bool = False  # from an earlier file, which has numbered its turns from 1
     is_cut_short: bool = False  # Its next turn was stored before, with less of it said.
     is_out_of_step: bool = False  # The archive links its turns otherwise than the file does.
     lost_row: int | None = None  # a row since `last` that was not imported
@@ -195,7 +196,8 @@ class Linker:
             number = str(case.turn.number)
             if thread.is_cut_short:  # Its shorter form has the plain number.
                 number += f".{len(case.turn.fingerprints)}"
-            case.id = id_of_turn(thread.name, number)
+            stem = self._earlier.name_apart(thread.name) if thread.is_carried_on else thread.name
+            case.id = id_of_turn(stem, number)
         thread.last = self._add_turn(keyed, thread.name, thread.last)
         thread.turns += 1
         thread.is_cut_short = False
@@ -261,6 +263,7 @@ class Linker:
         if (answer or (SEPARATE if turn else CONTINUE)) == CONTINUE:
             is_interrupted = self._earlier.is_interrupted(read.conversation, latest)
             thread.last = MISSING_TURN if is_interrupted else latest
+            thread.is_carried_on = True
             concern = Concern.CONTINUED
         else:
             thread.name = self._earlier.name_apart(read.conversation)

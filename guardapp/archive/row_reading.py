@@ -11,7 +11,12 @@ from guardapp.archive.erased import ERASED, Keyed
 from guardapp.archive.models import Import
 from guardapp.archive.segment_builder import LONGEST_ATTRIBUTE
 from rulebase.formats.cases import BadRow, CaseRow, Conventions, EachTurn
-from rulebase.formats.cases.case_rows import LONGEST_ID, case_of_row, conversation_named
+from rulebase.formats.cases.case_rows import (
+    LONGEST_ID,
+    case_of_row,
+    conversation_named,
+    past_the_turns,
+)
 from rulebase.formats.cases.chat_turns import ChatSplitter
 from rulebase.formats.cases.rows import Row
 
@@ -35,7 +40,6 @@ class RowReader:
     ) -> None:
         self._rulebook = source.rulebook_id
         self._mapping = source.mapping
-        self._heading = source.mapping.get("conversation")
         self._conventions = conventions
         self._splitter = each_turn and ChatSplitter(source.mapping, conventions, each_turn)
 
@@ -73,7 +77,9 @@ class RowReader:
         return case, identity, digest
 
     def _refused(self, row: Row | BadRow, cause: str) -> ReadRow:
-        name = conversation_in(row.cells, self._heading) if self._heading else ""
+        mapping = past_the_turns(row, self._mapping) if isinstance(row, Row) else self._mapping
+        heading = mapping.get("conversation")
+        name = conversation_in(row.cells, heading) if heading else ""
         return ReadRow(row, cause=cause, conversation=name)
 
 

@@ -24,7 +24,7 @@ class Concern(StrEnum):
     TOO_LONG = "too_long"
 
 
-_SAME_IDS = "the id of an earlier one in the archive, and other turns"
+_SAME_IDS = "the id of an earlier one in the archive, but different turns"
 # What is counted, what is said of it, and what follows.
 _WORDING = {
     Concern.BACKWARDS: (

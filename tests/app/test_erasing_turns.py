@@ -10,6 +10,8 @@ from tests.app.clinic import finish_jobs, words
 from tests.app.test_archive import everything_stored
 from tests.app.turns import REMEMBERING, chat, load_turns
 
+pytestmark = pytest.mark.slow
+
 QUESTION = "Any chest pain?"
 TEXTS = ("I feel dreadful", QUESTION, "Yes", "Sit down.", "What can I take?", "Take 500 mg.")
 

@@ -142,6 +142,7 @@ def test_a_correction_can_name_the_conversation_and_otherwise_keeps_its_links(cl
     assert histories(clinic)[3:] == ["A1 A2 A3", "? B3", "A1 A2 A3 A4"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("file", "each_turn"),
     [
@@ -191,6 +192,7 @@ def test_the_page_suggests_and_previews_a_case_for_each_turn(clinic):
     assert "cannot be chosen again" in clinic.page("correct_import", source.pk)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("keys", [{"id": "a"}, {"conversation_id": "a"}, {}])
 def test_a_longer_export_of_a_chat_adds_only_its_new_turns(clinic, keys):
     texts = ["Hi", "Hello", "Yes", "OK", "Yes", "OK", "Bye", "Bye now"]
@@ -214,6 +216,18 @@ def test_chats_that_only_open_alike_are_different_conversations(clinic, keys):
     assert len({case.conversation for case in clinic.rulebook.cases.all()}) == 2
     assert ["kept separate" in each for each in warnings_of(second)] == [True] * len(keys)
     assert counts(load_turns(clinic, files[1])) == (0, 2, 0)
+
+
+def test_a_chat_can_carry_on_another_with_ids_of_its_own(clinic):
+    load_turns(clinic, chat("Hi", "Hello", id="a"))
+    source = load_turns(clinic, chat("Head", "Rest.", id="a"), same_ids="continue")
+    assert histories(clinic) == ["Hi", "Hi Head"]
+    assert listed(clinic, conversation="a") == [f"a (import {source.pk})/1", "a/1"]
+
+
+def test_a_bad_rows_list_of_turns_is_not_taken_for_its_conversation(clinic):
+    source = clinic.load(chat("Hi", "Hello", expected="maybe").replace("messages", "conversation"))
+    assert source.rejected_rows.get().conversation == ""
 
 
 def test_a_chat_that_is_stored_whole_too_is_pointed_out(clinic):

@@ -104,7 +104,7 @@ class MappingForm(Form):
             initial=[each for each in self._other_columns if each not in splitting.last_reply_only],
             help_text=(
                 "Tick those that hold throughout, such as the patient’s age. "
-                "The others stay with the reply that they describe, which in a chat is its last."
+                "The others go to a chat’s last reply alone, so its other turns will lack them."
             ),
         )
 
