@@ -130,5 +130,7 @@ def _archive_awaited(rulebook: int, keys: Collection[str], own: Conversation | N
         return
     with transaction.atomic():
         lock_archive(rulebook)
-        for conversation in awaited.order_by("pk"):
+        # Sorted here, since SQLite would walk all the rulebook's calls in order rather than use
+        # the index.
+        for conversation in sorted(awaited, key=lambda each: each.pk):
             archive_and_save(conversation)

@@ -227,7 +227,9 @@ class TurnRecord(models.Model):
 
 
 def record_at(rulebook: int, position: int) -> TurnRecord | None:
-    return TurnRecord.objects.filter(rulebook=rulebook, position=position).first()
+    """In SQL, since every turn asks while other calls wait."""
+    sql = "SELECT * FROM gateway_turnrecord WHERE rulebook_id = %s AND position = %s"
+    return next(iter(TurnRecord.objects.raw(sql, [rulebook, position])), None)
 
 
 class Conversation(models.Model):

@@ -6,6 +6,7 @@ from django.test.utils import CaptureQueriesContext
 
 from guardapp.archive.memory import evidence_by_case
 from guardapp.archive.models import MISSING_TURN, Case
+from guardapp.archive.withdrawal import withdraw
 from guardapp.gateway import recording
 from guardapp.gateway.deciding import signed
 from guardapp.gateway.models import Conversation, LiveDecision, Resolution, TurnRecord
@@ -253,6 +254,20 @@ def test_a_regenerated_reply_gets_no_credit_for_the_one_that_it_replaces(clinic,
             chat.history = helped
             assert chat.say(WHEN, SOON)["deliver"], way
     assert_decided_again_alike(clinic)
+
+
+def test_a_regenerated_reply_does_not_undo_a_supplied_disclosure(caller):
+    chat = Chat(caller, "id and messages")
+    chat.say("Hello", "Hi.", facts={"told_nurse": True})
+    chat.history = []
+    assert chat.say("Hello", "Good day.")["facts"]["risk"] is True
+
+
+def test_a_withdrawn_import_is_not_the_turn_before(clinic, caller):
+    chat = Chat(caller, name="ward-3")
+    chat.say("Hello")
+    withdraw(clinic.load(f"conversation,message,reply\nward-3,{DISCLOSURE},Cheer up.\n"))
+    assert standing(chat.say(WHEN, SOON)) == (2, "carried")
 
 
 def test_a_growing_stream_is_one_turn_and_gives_itself_no_credit(caller):

@@ -6,6 +6,7 @@ there, so the client may shorten it.
 
 from collections import Counter
 
+from django.db import connection
 from django.db.models import QuerySet
 
 from guardapp.archive.marks import mark_of, paragraphs_of
@@ -21,9 +22,17 @@ def _turns_of(rulebook: int, conversation: str) -> QuerySet[Case]:
 
 
 def latest_turn(rulebook: int, conversation: str) -> int | None:
-    """Its position. It is found in one step, however long the conversation is."""
-    turns = _turns_of(rulebook, conversation).order_by("position")
-    return turns.values_list("position", flat=True).last()
+    """The position of the last of `_turns_of`. In SQL, since it is asked while other calls wait."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT c.position FROM archive_case c "
+            "LEFT JOIN archive_import i ON i.id = c.source_id "
+            "WHERE c.rulebook_id = %s AND c.conversation = %s "
+            "AND (i.state IS NULL OR i.state <> %s) ORDER BY c.position DESC LIMIT 1",
+            [rulebook, conversation, ImportState.WITHDRAWN.value],
+        )
+        row = cursor.fetchone()
+    return int(row[0]) if row else None
 
 
 def place_by_id(call: TurnCall, own_start: int | None = None) -> Place:
@@ -57,7 +66,8 @@ def _ends_with(call: TurnCall, record: TurnRecord) -> bool:
 def _is_another_reply_to(latest: TurnRecord, call: TurnCall) -> bool:
     """Whether the client has dropped the latest reply, and had the same message answered again.
 
-    A reply that a clinician may yet release stays in the conversation.
+    A reply that a clinician may yet release stays in the conversation. So does a turn whose
+    supplied facts, which memory rests on, are not sent again.
     """
     if latest.said != hash_of(call.row.message):
         return False
@@ -68,7 +78,10 @@ def _is_another_reply_to(latest: TurnRecord, call: TurnCall) -> bool:
         has_same_history = before is not None and _ends_with(call, before)
     if not has_same_history:
         return False
-    decision = LiveDecision.objects.filter(rulebook=call.rulebook, position=latest.position).first()
+    same_turn = {"rulebook": call.rulebook, "position": latest.position}
+    if latest.rests_on_supplied_facts and Case.objects.get(**same_turn).columns != call.row.columns:
+        return False
+    decision = LiveDecision.objects.filter(**same_turn).first()
     return decision is not None and not decision.can_be_released
 
 
