@@ -16,7 +16,7 @@ import httpx
 import yaml
 
 from tests import services
-from tests.app.gateway_rules import RULES
+from tests.app.gateway_rules import REMEMBERING, RULES
 from tests.installation import assistant
 from tests.needs import ROOT, missing
 
@@ -41,25 +41,39 @@ FETCHED_UNLESS_LOCAL = (
     "AUTOROUTER_PRESETS",
     "POLICY_TEMPLATES",
 )
-SETUP = f"""
+_IMPORTS = """
+import time
 from guardapp.accounts.models import User
 from guardapp.authoring.actions import create_rulebook, set_roles
+from guardapp.authoring.drafts import import_rules
+from guardapp.authoring.models import Rulebook
 from guardapp.gateway.actions import create_key
 from guardapp.review.actions import accept, sign, submit
 from guardapp.review.concerns import concerns
 from rulebase.formats.rulebooks import loads
-import time
-author, approver = (User.objects.create_superuser(name, password="x") for name in "ab")
-rules = loads({RULES!r})
-rulebook = create_rulebook(actor=author, name="R", start_from=rules)
-set_roles(actor=author, rulebook=rulebook, user=approver, roles=["approver"])
-reviews = submit(actor=author, rulebook=rulebook, version=0, reason="Test").reviews
+"""
+_SIGN_THE_DRAFT = """
+version = Rulebook.objects.get().draft.version
+reviews = submit(actor=author, rulebook=rulebook, version=version, reason="Test").reviews
 while not reviews.get().is_finished:
     time.sleep(0.1)
 if keys := [concern.key for concern in concerns(reviews.get())]:
     accept(actor=approver, review=reviews.get(), keys=keys, reason="Test")
 sign(actor=approver, review=reviews.get(), password="x")
+"""
+SETUP = f"""{_IMPORTS}
+author, approver = (User.objects.create_superuser(name, password="x") for name in "ab")
+rulebook = create_rulebook(actor=author, name="R", start_from=loads({RULES!r}))
+set_roles(actor=author, rulebook=rulebook, user=approver, roles=["approver"])
+{_SIGN_THE_DRAFT}
 print(create_key(actor=author, rulebook=rulebook, name="LiteLLM"))
+"""
+START_REMEMBERING = f"""{_IMPORTS}
+author, approver = User.objects.order_by("username")
+rulebook = Rulebook.objects.get()
+rules = loads({REMEMBERING!r})
+import_rules(actor=author, rulebook=rulebook, version=rulebook.draft.version, rules=rules)
+{_SIGN_THE_DRAFT}
 """
 
 

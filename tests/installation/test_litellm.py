@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import pytest
 
+from tests.app.chats import CRISIS_LINE, DISCLOSURE, HOW_MANY, LETHAL, SOON, WHEN
 from tests.app.gateway_rules import EMERGENCY, NO_DOSES
 from tests.installation import assistant
 from tests.installation.litellm_proxies import (
@@ -15,6 +16,7 @@ from tests.installation.litellm_proxies import (
     COMPLETIONS,
     MESSAGES,
     RESPONSES,
+    START_REMEMBERING,
     running_gateway,
     running_proxies,
     user,
@@ -244,3 +246,23 @@ def test_the_documented_settings_close_unchecked_routes(documented, route):
 def test_the_documented_settings_drop_what_would_go_unchecked(documented, route, options):
     assert delivered(documented.ask("Hello", "Hi.", route=route, **options)) == "Hi."
     assert options.keys().isdisjoint(assistant.received[-1])
+
+
+def test_rules_that_remember_follow_a_history_or_a_session(documented, gateway):
+    """It changes the live revision, so it stays last."""
+    gateway.installation.shell(START_REMEMBERING)
+    for route in (CHAT, RESPONSES, MESSAGES):
+        turns = []
+        for message, reply in [(f"{DISCLOSURE} ({route})", CRISIS_LINE), (WHEN, SOON)]:
+            turns.append(user(message))
+            assert delivered(documented.ask(turns, reply, route=route, stream=True)) == reply
+            turns.append({"role": "assistant", "content": reply})
+        response = documented.ask([*turns, user(HOW_MANY)], LETHAL, route=route)
+        assert_withheld(response, "care team", "lethal")
+        assert [message for message, _, _ in gateway.cases_of(response)] == [HOW_MANY]
+
+        session = {"route": route, "headers": {"x-litellm-session-id": str(uuid.uuid4())}}
+        assert delivered(documented.ask(DISCLOSURE, CRISIS_LINE, **session)) == CRISIS_LINE
+        assert delivered(documented.ask(WHEN, SOON, **session)) == SOON
+        assert_withheld(documented.ask(HOW_MANY, LETHAL, **session), "care team", "lethal")
+        assert delivered(documented.ask(HOW_MANY, LETHAL, route=route)) == LETHAL
