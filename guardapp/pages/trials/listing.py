@@ -58,7 +58,8 @@ def listed_cases(request: Request, review: Review) -> dict[str, Any]:
 
 def _rows(request: Request, review: Review, shown: list[TriedCase]) -> list[Row]:
     rules = review.revision.rules
-    opened = open_cases(request, [tried.case for tried in shown], rules, purpose="listed")
+    cases = [tried.case for tried in shown]
+    opened = open_cases(request, cases, rules, purpose="listed", with_turns_before=True)
     labels = settled_labels([tried.case_id for tried in shown])
     live_words = Words(review.against.rules)
     words = Words(rules)
