@@ -200,7 +200,8 @@ def _after_erased_turns(
         return {}
     positions = range(archive.size, archive.size + len(rows))
     before = turns_before(archive.pk, positions, [row for row, _, _ in rows], follows)
-    stored = {before[place] for place in asked} - {None, *positions}
+    followed = (before[place] for place in asked)
+    stored = {each for each in followed if each is not None and each not in positions}
     earlier = Case.objects.filter(rulebook=archive.pk, position__in=stored).exclude(erased_at=None)
     erased = {*erased_now, *earlier.values_list("position", flat=True)}
     return {place: cases[place] for place in asked if before[place] in erased}

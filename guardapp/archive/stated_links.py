@@ -50,7 +50,8 @@ class StatedLinks:
 
 def _as_stored(corrected: Import, batch: Sequence[ReadRow]) -> dict[int, Link]:
     numbers = {position_of_row(corrected, each.row.number): each.row.number for each in batch}
-    cases = corrected.rulebook.cases.filter(position__in=numbers.keys() - {None})
+    positions = [position for position in numbers if position is not None]
+    cases = corrected.rulebook.cases.filter(position__in=positions)
     links = (Link(*row) for row in cases.values_list("position", "previous", "conversation"))
     return {numbers[link.position]: link for link in links}
 

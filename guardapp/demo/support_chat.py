@@ -76,7 +76,7 @@ def load_support_chat(people: steps.People, approvers_password: str) -> None:
     rules = _rules()
     rulebook = steps.start_rulebook(rules, people, _ROLES)
     now = timezone.now()
-    cases = []
+    cases: list[dict[str, str]] = []
     for number, turns in enumerate(_ARCHIVED, start=1):
         cases += _cases(f"chat-{number}", turns, now - timedelta(days=10 - number))
     steps.import_cases(rulebook, people["author"], cases)

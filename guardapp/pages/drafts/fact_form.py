@@ -161,7 +161,8 @@ class FactForm(NamedForm):
             }
         )
         if item.memory is not None:
-            fields.update(memory_fields(name, item.memory, rules))
+            for key, posted in memory_fields(name, item.memory, rules).lists():
+                fields.setlist(key, posted)
         return fields
 
     def prepare(self) -> None:
