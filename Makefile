@@ -8,11 +8,11 @@ PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest
 FORMAT_CSS := $(BIN)/css-beautify --indent-size 2 --end-with-newline --space-around-combinator
 BENCHMARKS ?= evaluating replaying_conversations proving diagnosis reliance storing serving word_facts number_facts \
 	starters asking suspects watching notifying trials reading_speed reading_quality teaching_quality reading_archive \
-	calibration_quality policy_reading
+	calibration_quality policy_reading turns
 # The app's tests that lean most on the database: locks, triggers, JSON lookups and searches.
 ON_POSTGRESQL ?= $(patsubst %,tests/app/test_%.py,archive filtered_cases finding_cases \
 	forms_act_once gateway jobs labels_follow litellm_calls queue rating reporting routes sign_off \
-	erasure teaching_answers working_the_queue calling_clinicians case_memory)
+	erasure teaching_answers working_the_queue calling_clinicians case_memory gateway_turns)
 
 .PHONY: demo test test-sqlite test-concurrency test-slow test-marked-slow test-postgresql lint bench \
 	litellm oidc-provider
