@@ -9,6 +9,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, ConfigDict
 
 from extraction.policy import limits
+from extraction.policy.passages import Passage
 from extraction.policy.sentences import sentences_in
 from rulebase import spellings
 from rulebase.errors import InputError
@@ -52,6 +53,13 @@ class Policy(Part):
     sentences: tuple[Sentence, ...]
     purpose: Text = ""
     examples: tuple[LabelledExample, ...] = ()
+    # Where each sentence came from, in the same order. Empty if only the sentences are known.
+    passages: tuple[Passage, ...] = ()
+
+    @property
+    def sources(self) -> tuple[Passage, ...]:
+        """A passage for each sentence."""
+        return self.passages or tuple(Passage(text=sentence) for sentence in self.sentences)
 
 
 def _rule_text(given: Any) -> Any:
