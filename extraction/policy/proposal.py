@@ -1,10 +1,12 @@
 """What a model made of a policy: a rulebook, and an account of each sentence and shared fact."""
 
 import json
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
-from typing import Self
+from typing import Any, Self
 
+from extraction.policy.passages import Passage
 from rulebase.conditions import renamed
 from rulebase.errors import InputError
 from rulebase.facts import Fact
@@ -16,11 +18,41 @@ from rulebase.rulebook import Check, Region, Rulebook
 
 @dataclass(frozen=True)
 class Sentence:
-    """It has either the id of its check, or the reason why it has none."""
+    """It has the id of its check, or what it defines, or the reason why it has neither."""
 
     text: str
     check: str | None = None
     reason: str = ""
+    passage: Passage | None = None  # None if only the text is known
+    # For each fact of its check or term, by its name in the proposal, the words it stands for.
+    quotes: Mapping[str, str] = field(default_factory=dict, hash=False)
+    terms: tuple[str, ...] = ()  # what a definition became, by name in the proposal's rulebook
+    lists: tuple[str, ...] = ()
+    # A goal, an illustration or commentary, and not a rule that the reader could not translate.
+    states_no_rule: bool = False
+
+    @property
+    def source(self) -> Passage:
+        return self.passage or Passage(text=self.text)
+
+    @property
+    def is_translated(self) -> bool:
+        return bool(self.check or self.terms or self.lists)
+
+    @classmethod
+    def from_data(cls, data: Mapping[str, Any]) -> Self:
+        """Earlier releases stored only the first three fields."""
+        passage = data.get("passage")
+        return cls(
+            text=data["text"],
+            check=data["check"],
+            reason=data["reason"],
+            passage=Passage(**passage) if passage else None,
+            quotes=data.get("quotes", {}),
+            terms=tuple(data.get("terms", ())),
+            lists=tuple(data.get("lists", ())),
+            states_no_rule=data.get("states_no_rule", False),
+        )
 
 
 @dataclass(frozen=True)
@@ -45,7 +77,7 @@ class Proposal:
         return write_json(
             {
                 "rulebook": to_data(self.rulebook),
-                "sentences": [vars(sentence) for sentence in self.sentences],
+                "sentences": [to_data(vars(sentence)) for sentence in self.sentences],
                 "merges": [to_data(vars(merge)) for merge in self.merges],
                 "model": self.model,
             }
@@ -58,7 +90,7 @@ class Proposal:
         for each in data["merges"]:
             own = Fact(**each["own"]) if each["own"] else None
             merges.append(Merge(each["check"], each["phrase"], each["fact"], own))
-        sentences = tuple(Sentence(**each) for each in data["sentences"])
+        sentences = tuple(Sentence.from_data(each) for each in data["sentences"])
         return cls(from_data(data["rulebook"]), sentences, tuple(merges), data["model"])
 
     def without_merge(self, index: int, existing: Rulebook | None = None) -> Self:
@@ -81,8 +113,17 @@ class Proposal:
             checks=[separated(check) for check in book.checks],
             safe=[separated(region) for region in book.safe],
         )
+        sentences = tuple(
+            _with_quote_moved(each, merge.fact, name) if each.check == merge.check else each
+            for each in self.sentences
+        )
         remaining = self.merges[:index] + self.merges[index + 1 :]
-        return replace(self, rulebook=_tidied(book), merges=remaining)
+        return replace(self, rulebook=_tidied(book), sentences=sentences, merges=remaining)
+
+
+def _with_quote_moved(sentence: Sentence, old: str, new: str) -> Sentence:
+    quotes = {new if name == old else name: quote for name, quote in sentence.quotes.items()}
+    return replace(sentence, quotes=quotes)
 
 
 def name_for(fact: Fact, taken: set[str]) -> str:
