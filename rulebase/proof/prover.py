@@ -66,6 +66,8 @@ def prove(
     for done, kind in enumerate(kinds):
         progress(done, len(kinds))
         for about, ask in getattr(prover, kind.value)():
+            if rulebook.remembered:  # Each search may use all its time, and a caller stops here.
+                progress(done, len(kinds))
             try:
                 finding = ask()
             except UndecidedError:

@@ -5,11 +5,13 @@ import pytest
 
 from rulebase.findings import Kind
 from rulebase.formats.rulebooks import from_data, loads
+from rulebase.proof.conversations import backwards
+from rulebase.proof.conversations.diagrams import Diagrams
 from rulebase.proof.conversations.goals import Goal
 from rulebase.proof.conversations.induction import Invariant, rules_out
 from rulebase.proof.prover import prove
 from rulebase.proof.questions import Questions
-from rulebase.proof.solver import Deadline
+from rulebase.proof.solver import Deadline, UndecidedError
 from rulebase.wording.answers import Answer, Answers
 from rulebase.wording.findings import UNREACHABLE, FindingWords
 from rulebase.wording.proved import Proved
@@ -68,6 +70,38 @@ def test_a_break_too_far_away_to_find_is_undecided_and_never_proved():
     finding = broken(data, timeout_seconds=0.2)
     assert finding.status == "undecided"
     assert finding.turns is None
+
+
+def test_an_invariant_too_large_for_z3_is_given_up_before_it_is_written_out():
+    # With every first flag before every second, the diagram doubles with each pair.
+    flags = {f"{which}{n}": flag() for which in ("first", "second") for n in range(12)}
+    always = " and ".join(f"not (first{n} and second{n})" for n in range(12))
+    rulebook = from_data(protocol(flags, always))
+    questions = Questions(rulebook)
+    search = backwards.Backwards(Goal(questions, questions.broken(rulebook.guarantees[0])))
+    with pytest.raises(UndecidedError):
+        search.settle(Deadline(10))
+    assert questions.formulas.variable("later", "first0").serial < 1_000
+
+
+def test_a_search_frees_its_diagrams_without_waiting_for_the_collector(monkeypatch):
+    made = []
+
+    def kept(look_at_the_clock):
+        made.append(Diagrams(look_at_the_clock))
+        return made[-1]
+
+    monkeypatch.setattr(backwards, "Diagrams", kept)
+    assert len(broken(protocols.stages(3, holds=False)[0]).turns) == 3
+    assert [diagrams.nodes for diagrams in made] == [[]]
+
+
+def test_a_caller_can_stop_a_proof_between_one_promise_and_the_next():
+    data = protocol({"asked": flag()}, "not asked")
+    data["guarantees"] = [{"id": f"promise{n}", "always": "not asked"} for n in range(5)]
+    reports = []
+    broken(data, progress=lambda done, total: reports.append((done, total)))
+    assert reports.count((1, 2)) >= 5
 
 
 def test_a_broken_promise_is_told_as_its_shortest_conversation():

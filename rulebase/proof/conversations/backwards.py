@@ -17,6 +17,7 @@ from rulebase.proof.rerun import confirm
 from rulebase.proof.solver import Deadline, UndecidedError
 
 _MOST_BITS = 300  # Diagrams recurse to twice this depth.
+_MOST_NODES_IN_AN_INVARIANT = 5_000  # Z3 checks no more in time, and each takes about 15 kB.
 Bits = dict[int, bool]  # by level
 
 
@@ -41,11 +42,16 @@ class Backwards:
         try:
             if self._grow_to_the_start():
                 return self._quietest_run()
+            invariant = self._invariant
         except TooLargeError:
-            self._has_given_up = True
+            self.close()
             raise UndecidedError from None
-        confirm(rules_out(self._invariant, self._goal, deadline))
+        confirm(rules_out(invariant, self._goal, deadline))
         return None
+
+    def close(self) -> None:
+        self._has_given_up = True
+        self._d.close()
 
     @cached_property
     def _after(self) -> dict[int, Diagram]:
@@ -123,6 +129,8 @@ class Backwards:
 
     @cached_property
     def _invariant(self) -> Invariant:
+        if len(self._d.parts_first(self._within[-1])) > _MOST_NODES_IN_AN_INVARIANT:
+            raise TooLargeError
         f = self._goal.formulas
         now, now_is_spelled = self._within_reach(self._goal.now)
         after, after_is_spelled = self._within_reach(self._goal.next)

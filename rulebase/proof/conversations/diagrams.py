@@ -33,6 +33,12 @@ class Diagrams:
         self._numbers: dict[tuple[int, Diagram, Diagram], Diagram] = {}
         self._chosen: dict[tuple[Diagram, Diagram, Diagram], Diagram] = {}
 
+    def close(self) -> None:
+        """Frees every diagram now. Recursive functions refer back here, which delays collection."""
+        self.nodes.clear()
+        self._numbers.clear()
+        self._chosen.clear()
+
     def bit(self, level: int) -> Diagram:
         return self._node(level, NEVER, ALWAYS)
 

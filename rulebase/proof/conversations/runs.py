@@ -1,6 +1,6 @@
 """The shortest run that reaches a goal, or a proof that none does."""
 
-from contextlib import suppress
+from contextlib import closing, suppress
 from typing import Protocol
 
 from rulebase.proof.conversations.backwards import Backwards
@@ -19,11 +19,13 @@ class Way(Protocol):
 
 
 def shortest_run(goal: Goal, deadline: Deadline) -> Run | None:
-    """None means that no run of any length reaches it. Raises UndecidedError if time runs out.
+    """None means that no run of any length reaches it. Raises UndecidedError if time runs out."""
+    with closing(Backwards(goal)) as backwards:
+        return _take_turns([backwards, FixedPoint(goal), Unrolling(goal)], deadline)
 
-    Each way is quick on some rules and hopeless on others, so they take turns, for longer spells.
-    """
-    ways: list[Way] = [Backwards(goal), FixedPoint(goal), Unrolling(goal)]
+
+def _take_turns(ways: list[Way], deadline: Deadline) -> Run | None:
+    """Each way is quick on some rules and hopeless on others, so each has ever longer spells."""
     spell = _FIRST_SPELL_SECONDS
     while True:
         is_last_round = spell >= deadline.seconds_left()
