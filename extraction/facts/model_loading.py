@@ -11,9 +11,17 @@ from extraction.facts.settings import ReaderSettings
 
 
 def load(
-    kind: Any, folder: Path, settings: ReaderSettings, *, in_native_precision: bool = False
+    kind: Any,
+    folder: Path,
+    settings: ReaderSettings,
+    *,
+    in_native_precision: bool = False,
+    never_widened: bool = False,
 ) -> tuple[Any, Any]:
-    """The tokenizer and the model. No code from the folder is run, and "[SEP]" stays text."""
+    """The tokenizer and the model. No code from the folder is run, and "[SEP]" stays text.
+
+    With `never_widened`, weights that were saved in half precision are not copied into float32.
+    """
     device = settings.device or _best_device()
     safely = {"local_files_only": True, "trust_remote_code": False}
     try:
@@ -21,7 +29,8 @@ def load(
         precision = torch.float32
         if in_native_precision:
             precision = precision_for(torch.device(device), settings)
-        model = kind.from_pretrained(folder, dtype=precision, use_safetensors=True, **safely)
+        dtype = "auto" if never_widened and precision is torch.float32 else precision
+        model = kind.from_pretrained(folder, dtype=dtype, use_safetensors=True, **safely)
         return tokenizer, model.to(device).eval().requires_grad_(False)
     except Exception as error:
         raise ReaderUnavailable(

@@ -13,16 +13,19 @@ import torch
 
 _SHARED = -1
 _SPARE_TOKENS = 512
+_TOKENS_A_PASS = 384  # Longer passes are no faster, and their working memory grows.
 
 
 class _Memory:
     """Stands in for a transformers cache.
 
-    That one copies itself at every step, which here would take most of it.
+    That one copies itself at every step, which here would take most of it. This one is kept in the
+    precision of the weights, whatever the model computes in.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, precision: torch.dtype) -> None:
         self.length = 0
+        self._precision = precision
         self._layers: dict[int, torch.Tensor] = {}
 
     def get_seq_length(self, *_: object) -> int:
@@ -34,19 +37,22 @@ class _Memory:
         end = self.length + keys.shape[2]
         held = self._layers.get(layer)
         if held is None or held.shape[3] < end:
-            grown = keys.new_empty(2, *keys.shape[:2], end + _SPARE_TOKENS, keys.shape[3])
+            shape = (2, *keys.shape[:2], end + _SPARE_TOKENS, keys.shape[3])
+            grown = keys.new_empty(shape, dtype=self._precision)
             if held is not None:
                 grown[..., : self.length, :] = held[..., : self.length, :]
             held = self._layers[layer] = grown
         held[0, ..., self.length : end, :] = keys
         held[1, ..., self.length : end, :] = values
-        return held[0, ..., :end, :], held[1, ..., :end, :]
+        return held[0, ..., :end, :].to(keys), held[1, ..., :end, :].to(values)
 
 
 class PackedPrompts:
     def __init__(self, model: Any, start: Sequence[int]) -> None:
         self._model = model
-        self._memory = _Memory()
+        embedding = model.get_input_embeddings()
+        self._memory = _Memory(embedding.weight.dtype)
+        self._precision = embedding(torch.tensor(0, device=model.device)).dtype
         self._start = 0
         # It was renamed within transformers 5.
         self._cache_argument = (
@@ -57,14 +63,30 @@ class PackedPrompts:
         self.advance({_SHARED: start})
         self._start = len(start)
 
+    def __len__(self) -> int:
+        """How many tokens are held, beside the shared start."""
+        return len(self._owners) - self._start
+
     def restart(self) -> None:
         """Forgets all but the shared start."""
         del self._owners[self._start :]
         self._lengths.clear()
 
-    @torch.inference_mode()
     def advance(self, additions: Mapping[int, Sequence[int]]) -> dict[int, torch.Tensor]:
         """Adds tokens to the numbered prompts, and gives the logits of each one's next token."""
+        logits: dict[int, torch.Tensor] = {}
+        together: dict[int, Sequence[int]] = {}
+        for owner, added in additions.items():
+            for start in range(0, len(added), _TOKENS_A_PASS):
+                part = added[start : start + _TOKENS_A_PASS]
+                if sum(map(len, together.values())) + len(part) > _TOKENS_A_PASS:
+                    logits |= self._one_pass(together)
+                    together = {}
+                together[owner] = part
+        return logits | self._one_pass(together) if together else logits
+
+    @torch.inference_mode()
+    def _one_pass(self, additions: Mapping[int, Sequence[int]]) -> dict[int, torch.Tensor]:
         tokens: list[int] = []
         positions: list[int] = []
         lasts = []
@@ -92,5 +114,5 @@ class PackedPrompts:
         is_shared = owners == _SHARED
         is_own = owners == owners[-new_tokens:, None]
         seen = (is_shared | is_own).tril(self._memory.length)
-        dtype = self._model.dtype
+        dtype = self._precision
         return torch.zeros_like(seen, dtype=dtype).masked_fill(~seen, torch.finfo(dtype).min)
