@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Self
 
 from rulebase.conditions import Condition
 from rulebase.facts import Fact
@@ -29,3 +30,9 @@ class Translation:
 @dataclass(frozen=True)
 class Untranslated:
     reason: str  # a sentence for a clinician
+    # A goal, an illustration or commentary, and not a rule that could not be translated.
+    states_no_rule: bool = False
+
+    @classmethod
+    def because(cls, cause: object) -> Self:
+        return cls(f"Not translated, because {cause}.")
