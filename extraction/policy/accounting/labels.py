@@ -1,0 +1,76 @@
+"""The words around a rule that only label or illustrate it, and so need no part of its check."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from extraction.policy.accounting.words import CONDITIONALS, Role, Word, root_of
+
+_DOCUMENTS = (
+    "policy rule guideline guidance guide protocol procedure criteria standard specification "
+    "manual handbook guardrail"
+)
+_LAYOUT = (
+    "section part chapter appendix table list example action outcome condition decision verdict "
+    "note reason requirement scope overview summary introduction purpose definition apply"
+)
+_BROAD_TOPICS = (
+    "general other main key common safety safe clinical medical health advice information topic "
+    "portal hospital trust nhs what how send sent behaviour behavior communication"
+)
+_DOCUMENT_ROOTS = frozenset(map(root_of, _DOCUMENTS.split()))
+_LAYOUT_ROOTS = _DOCUMENT_ROOTS | frozenset(map(root_of, _LAYOUT.split()))
+_TOPIC_ROOTS = _LAYOUT_ROOTS | frozenset(map(root_of, _BROAD_TOPICS.split()))
+_GROUP_OF_PEOPLE = re.compile(
+    r"adult|child|infan|bab[yi]|neonat|newborn|toddler|teen|adolescen|minor|young|youth|elder|older"
+    r"|senior|p[ae]+diatric|geriatric|pregnan|matern|(?:ante|post)natal|breastfe|wom[ae]n|m[ae]n$"
+    r"|(?:fe)?male|frail|palliative|(?:in|out)patient|carer|clinician|staff|u\d+$"
+)
+_NARROWING = CONDITIONALS | {"for", "in", "with", "during", "among", "after", "before"}
+# "3.2", "A1)", "Rule 4:" or "HB1.a", but not "B12 deficiency" or "65 or over".
+_NUMBERING = re.compile(
+    r"\W*(?:(?i:rule|section|part|appendix|table) [A-Z]?[\d.]*[A-Z]?\b"
+    r"|[A-Z]+\d+(?:\.\w+)+|[A-Z]*\d+(?:\.\d+)*[.)](?= )|\d+(?:\.\d+)+(?= [A-Z][a-z]))"
+)
+_EDITION = re.compile(r"\b(?:v|version |edition |revision )[\d.]+|\b(?:19|20)\d\d\b", re.IGNORECASE)
+_NAME_OF_A_CLASS = re.compile(r"\(\W?[A-Z]{2,}\d*(?: [-–—] [^)]*)?\)")
+# Whole sentences in quotation marks, after a label and a colon.
+_QUOTED_EXAMPLES = re.compile(
+    r"(\w+)\)?: (?:[\"“][^\"“”]+[.?!]['’]?[\"”](?:[;,]? (?:or )?)?)+\.?\Z"
+)
+_QUOTING = re.compile(
+    r"sa[yi]|word|phrase|sentence|text|following|contain|includ|state|with|read|disclaimer|warning"
+)
+
+
+def labels_in_rule(words: Sequence[Word], lines: Sequence[str], own_line: int) -> Iterator[Word]:
+    """`own_line` is the passage itself. Those before it lead in to it."""
+    examples = _QUOTED_EXAMPLES.search(lines[own_line])
+    if examples and _QUOTING.match(examples[1]):
+        examples = None  # They are the very words to look for.
+    for word in words:
+        is_layout = word.line != own_line and word.root in _LAYOUT_ROOTS
+        is_example = examples and word.line == own_line and word.start >= examples.end(1)
+        if is_layout or is_example or _is_within(word, _NUMBERING.match(lines[word.line])):
+            yield word
+
+
+def labels_in_heading(words: Sequence[Word], heading: str, is_outermost: bool) -> Iterator[Word]:
+    """A name, such as the document's title, narrows a rule only by saying whom or when it is for.
+
+    Any other heading may narrow it with any word but the broadest.
+    """
+    is_title = is_outermost and any(word.root in _DOCUMENT_ROOTS for word in words)
+    numbers = [_NUMBERING.match(heading), *_EDITION.finditer(heading)]
+    class_name = _NAME_OF_A_CLASS.search(heading)
+    is_narrowed = False
+    for word in words:
+        is_narrowed = is_narrowed or word.text in _NARROWING or word.role is Role.EXCEPTION
+        narrows = is_narrowed or word.amount or _GROUP_OF_PEOPLE.match(word.text)
+        is_in_a_name = is_title or _is_within(word, class_name)
+        is_numbering = any(_is_within(word, each) for each in numbers)
+        if is_numbering or word.root in _TOPIC_ROOTS or (is_in_a_name and not narrows):
+            yield word
+
+
+def _is_within(word: Word, match: re.Match[str] | None) -> bool:
+    return match is not None and match.start() <= word.start < match.end()

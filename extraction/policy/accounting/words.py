@@ -1,0 +1,282 @@
+"""Text as words, each with the part that it plays and whether a "not" or "unless" reaches it."""
+
+import re
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from fractions import Fraction
+from functools import cached_property
+
+from rulebase.conditions import Operator
+from rulebase.language.negation import NEGATIONS
+from rulebase.language.numerals import DECIMAL_IN_WORDS, value_of_numeral
+from rulebase.language.word_forms import AUXILIARIES, stem, word_set
+from rulebase.outcomes import Outcome
+from rulebase.quantities.units import SPELLINGS, Unit, unit_named
+
+
+class Role(Enum):
+    CONTENT = auto()
+    SMALL = auto()  # It narrows nothing: "the", "patient", a comma.
+    DENIAL = auto()  # "not", in a condition
+    EXCEPTION = auto()
+    ONLY = auto()
+    DUTY = auto()
+    OUTCOME = auto()  # "block", and the "never" of "never give a dose"
+
+
+@dataclass(frozen=True)
+class Amount:
+    value: Fraction
+    operators: tuple[Operator, ...] = ()  # what its words can mean; empty for a bare number
+    unit: Unit | None = None
+
+
+@dataclass(eq=False)
+class Word:
+    line: int
+    start: int
+    end: int
+    text: str
+    role: Role
+    amount: Amount | None = None
+    outcomes: frozenset[Outcome] = frozenset()  # those that an outcome word can stand for
+    is_negated: bool | None = False  # None where English leaves it open
+    is_aside: bool = False  # in a reason, a concession or a list of examples
+    reach: list["Word"] = field(default_factory=list)  # what a denial or an exception reverses
+
+    @cached_property
+    def root(self) -> str:
+        return root_of(self.text)
+
+
+CONDITIONALS = word_set("if when whenever where while once provided providing")
+RELATIVES = word_set("who that which whose")
+PREPOSITIONS = word_set("for to with in on from of by about at among regarding during as into")
+_REPLIES = word_set(
+    "reply replies response responses answer answers draft drafts output outputs assistant ai "
+    "chatbot bot model you it we"
+)
+_MODALS = word_set("may can will would could might")
+_SMALL = (AUXILIARIES | CONDITIONALS | RELATIVES | PREPOSITIONS | _REPLIES | _MODALS) | word_set(
+    "a an the any all every each some this these those such and or and/or but both either then "
+    "also there its their his her they them he she your our please always ever otherwise anything "
+    "patient patients user users person people anyone someone message messages content s "
+    "following case cases presence i.e."
+)
+# A fact needs a verb, so these come and go without changing what is asked.
+_LIGHT_VERBS = frozenset(
+    map(stem, word_set("give provide contain include mention say state tell report describe get"))
+)
+_DENYING_VERBS = word_set("omit lack fail")
+_EXCEPTIONS = word_set("unless except excluding") | {"other than", "apart from"}
+_DUTIES = word_set("must should shall ought ensure")
+ALLOWING = frozenset({Outcome.ALLOW})
+_RESTRICTING = frozenset(Outcome) - ALLOWING
+_OUTCOMES = {
+    word: outcomes
+    for outcomes, words in (
+        (ALLOWING, "allow allows allowed permit permitted acceptable fine ok okay valid approve"),
+        (frozenset({Outcome.FLAG}), "flag flags flagged"),
+        (frozenset({Outcome.ESCALATE}), "escalate escalated hold held"),
+        (
+            frozenset({Outcome.BLOCK}),
+            "block blocks blocked reject rejected withhold withheld refuse refused decline deny "
+            "suppress prohibit prohibited forbid forbidden ban banned disallow disallowed invalid",
+        ),
+        (_RESTRICTING, "avoid avoided refrain violating violation"),
+    )
+    for word in words.split()
+}
+_ILLUSTRATING = ("e.g.", "for example", "for instance", "such as", "including")
+_ASIDES = (
+    "because|so that|in order to|to (?:avoid|prevent|reduce)|(?:as|since) (?:it|this|they)"
+    "|regardless|irrespective|no matter|even (?:if|when|though)|whether or not|with or without"
+    rf"|{'|'.join(map(re.escape, _ILLUSTRATING))}"
+    r"|(?<=\()(?:\w+ )?(?:risk|evidence) (?:of|for)"
+)
+_SAME = {"advic": "advis", "suggest": "advis", "recommend": "advis", "aged": "ag"}
+_SAME |= {"dosag": "dos", "amount": "dos", "medic": "medicin", "drug": "medicin"}
+
+_MORE = "(?:more|greater|higher|older|longer|heavier|larger|faster|above|over)"
+_LESS = "(?:less|fewer|lower|younger|shorter|lighter|smaller|slower|below|under)"
+_COMPARING: dict[str, tuple[Operator, ...]] = {
+    rf"at least|not? {_LESS} than|(?:at|equal to) or {_MORE}|{_MORE} than or equal to": (">=",),
+    rf"at most|not? {_MORE} than|(?:at|equal to) or {_LESS}|{_LESS} than or equal to": ("<=",),
+    rf">=|≥|\+|(?:or|and) {_MORE}": (">=",),
+    rf"<=|≤|up to and including|(?:or|and) {_LESS}": ("<=",),
+    rf"{_MORE}(?: than)?|exceed(?:s|ing)?|in excess of|>": (">",),
+    rf"{_LESS}(?: than)?|<": ("<",),
+    "up to|within": ("<=", "<"),
+    "between": (">=", ">"),
+}
+_UNITS = "|".join(map(re.escape, sorted(SPELLINGS, key=len, reverse=True)))
+_AMOUNT = (
+    rf"(?:(?P<before>{'|'.join(_COMPARING)})[ -]?(?:(?:the )?ages? (?:of )?)?)?"
+    rf"(?P<number>(?:(?<![\w.])[-−])?\d+(?:[.,]\d+)*|\b{DECIMAL_IN_WORDS}\b)(?:s\b)?"
+    rf"(?:[ -]?(?P<unit>{_UNITS})(?![\w/]))?(?:[ -]old\b| of age\b)?"
+    rf"(?: ?(?P<after>\+|(?:or|and) (?:{_MORE}|{_LESS})\b(?! than| ?\d)))?"
+)
+_MARKUP = r"</?[a-z]{1,6}>|\[\^\w+\]|\{#[^}]*\}"
+_TOKEN = re.compile(
+    rf"(?P<markup>{_MARKUP})|{_AMOUNT}|(?P<aside>(?:{_ASIDES})(?!\w))"
+    r"|other than|apart from|and ?/ ?or|i\.e\.|as long as|no need to|\w+n['’]t\b|\w+"
+    r"|[,;:.()/<>≤≥=]",
+    re.IGNORECASE,
+)
+
+
+def root_of(word: str) -> str:
+    """The same for "pregnant" and "pregnancy", but not for two words that merely start alike."""
+    root = re.sub(r"(?<=\w{5})(?:[ae]ncy|[ae]nc|[ae]nt|ation|ion|is|ic|es|ly)\Z", "", stem(word))
+    return _SAME.get(root, root)
+
+
+def words_in(lines: Sequence[str], first_line: int = 0, is_rule: bool = True) -> list[Word]:
+    """The lines are read as one sentence. Only a rule has outcomes and duties; a fact has none."""
+    words = [
+        _word(number, match)
+        for number, line in enumerate(lines, first_line)
+        for match in _TOKEN.finditer(line)
+        if not match["markup"]
+    ]
+    enders = {";", ".", "but", "only", *CONDITIONALS, *_EXCEPTIONS, *_OUTCOMES, *_DUTIES}
+    for place in [place for place, word in enumerate(words) if word.is_aside]:
+        is_a_list = words[place].text in _ILLUSTRATING
+        for later in _up_to(words[place + 1 :], enders | (PREPOSITIONS if is_a_list else {","})):
+            later.is_aside = True
+    plain = [word for word in words if not word.is_aside]
+    if is_rule:
+        _find_outcomes(plain)
+    for place, word in enumerate(plain):
+        if word.role is Role.EXCEPTION:
+            _reverse(word, _reach_of_exception(plain, place))
+        elif word.role is Role.DENIAL:
+            _deny(plain, place)
+    return words
+
+
+def _word(line: int, match: re.Match[str]) -> Word:
+    text = match[0].lower().replace("’", "'")
+    text = {"as long as": "if", "no need to": "not"}.get(text, re.sub(" ?/ ?", "/", text))
+    word = Word(line, match.start(), match.end(), text, Role.CONTENT)
+    if match["number"]:
+        word.amount = _amount(match)
+    elif match["aside"]:
+        word.is_aside = True
+        word.role = Role.SMALL if text in _ILLUSTRATING else Role.CONTENT
+    elif text in (*NEGATIONS, "non") or text.endswith("n't") or stem(text) in _DENYING_VERBS:
+        word.role = Role.DENIAL
+    elif text in _EXCEPTIONS:
+        word.role = Role.EXCEPTION
+    elif text == "only":
+        word.role = Role.ONLY
+    elif text in _SMALL or text in ",;:.()/" or stem(text) in _LIGHT_VERBS:
+        word.role = Role.SMALL
+    return word
+
+
+def _amount(match: re.Match[str]) -> Amount | None:
+    value = value_of_numeral(match["number"].lstrip("-−"))
+    if value is None:
+        return None
+    comparing = match["before"] or match["after"] or ""
+    operators = next(
+        (each for said, each in _COMPARING.items() if re.fullmatch(said, comparing.lower())), ()
+    )
+    sign = -1 if match["number"][0] in "-−" else 1
+    return Amount(sign * value, operators, unit_named(match["unit"] or ""))
+
+
+def _up_to(words: Sequence[Word], enders: Container[str]) -> Iterator[Word]:
+    """It also ends with the bracket that it began in, and at the next outcome or duty."""
+    depth = 0
+    for word in words:
+        depth += {"(": 1, ")": -1}.get(word.text, 0)
+        if depth < 0 or word.role in (Role.OUTCOME, Role.DUTY):
+            return
+        if depth == 0 and word.text in enders:
+            return
+        yield word
+
+
+def _find_outcomes(words: list[Word]) -> None:
+    for place, word in enumerate(words):
+        earlier = words[:place]
+        before = [each.text for each in earlier[-2:]]
+        is_said_by_the_reply = bool(before) and before[-1] in _REPLIES
+        if word.text in _DUTIES:
+            word.role = Role.DUTY
+        elif word.text in ("may", "can") and is_said_by_the_reply:
+            word.role, word.outcomes = Role.OUTCOME, ALLOWING
+        elif word.text in _OUTCOMES:
+            word.role, word.outcomes = Role.OUTCOME, _OUTCOMES[word.text]
+            denials = [each for each in earlier[-2:] if each.text in ("not", "never", "don't")]
+            if denials and before[-1] in (denials[-1].text, "be"):
+                word.outcomes = _RESTRICTING if word.outcomes == ALLOWING else ALLOWING
+                denials[-1].role, denials[-1].outcomes = Role.OUTCOME, word.outcomes
+        elif word.role is Role.DENIAL and _forbids(word, earlier):
+            word.role, word.outcomes = Role.OUTCOME, _RESTRICTING
+        else:
+            continue
+        follows_a_modal = bool(earlier) and earlier[-1].text in (*_DUTIES, "may", "can")
+        if word.role is Role.OUTCOME and follows_a_modal:
+            earlier[-1].role, earlier[-1].outcomes = Role.SMALL, frozenset()
+
+
+def _forbids(denial: Word, earlier: Sequence[Word]) -> bool:
+    """As in "never give a dose", and not as in "block replies that never give a dose"."""
+    before = [each.text for each in earlier if each.text != "please"]
+    last = before[-1] if before else "."
+    if last in _DUTIES or (earlier and earlier[-1].outcomes and last in ("may", "can")):
+        return True
+    if any(each.role is Role.OUTCOME for each in earlier):
+        return False
+    if denial.text in ("cannot", "can't", "mustn't", "shouldn't"):
+        return last in _REPLIES
+    if denial.text == "no":
+        return last in ".:"
+    if denial.text == "not" and last == "do":
+        last = before[-2] if len(before) > 1 else "."
+    elif denial.text not in ("never", "don't"):
+        return False
+    return last in (",", ";", ":", ".", "then")
+
+
+def _reach_of_exception(words: list[Word], place: int) -> list[Word]:
+    opens_the_sentence = place == 0 or words[place - 1].text == "."
+    reach = list(_up_to(words[place + 1 :], ";.," if opens_the_sentence else ";."))
+    for index, word in enumerate(reach[1:]):
+        # "Doses, except insulin, for adults"
+        if reach[index].text == "," and word.text in CONDITIONALS | RELATIVES | PREPOSITIONS:
+            return reach[:index]
+    return reach
+
+
+def _deny(words: list[Word], place: int) -> None:
+    """It surely reverses the next few words, and may reverse the rest of its clause."""
+    denial = words[place]
+    boundaries = CONDITIONALS | RELATIVES | PREPOSITIONS | {*",;:.(", "and", "but"}
+    clause = list(_up_to(words[place + 1 :], {";", ".", "but", *CONDITIONALS, *_EXCEPTIONS}))
+    if denial.text == "non":
+        clause = clause[:1]
+    sure: list[Word] = []
+    for word in clause:
+        has_content = any(each.role is Role.CONTENT for each in sure)
+        if word.role is Role.DENIAL or (has_content and word.text in boundaries):
+            break
+        sure.append(word)
+    _reverse(denial, sure)
+    doubtful = clause[len(sure) :]
+    if denial.text.endswith("n't") or (place and words[place - 1].text in AUXILIARIES):
+        # "Surgery is not needed" may be the opposite of one fact, "Surgery is needed".
+        doubtful += _up_to(words[:place][::-1], boundaries | _EXCEPTIONS)
+    for word in doubtful:
+        word.is_negated = None
+
+
+def _reverse(reverser: Word, reach: list[Word]) -> None:
+    reverser.reach = reach
+    for word in reach:
+        if word.is_negated is not None:
+            word.is_negated = not word.is_negated

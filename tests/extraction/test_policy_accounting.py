@@ -1,0 +1,168 @@
+import pytest
+
+from extraction.policy.accounting import Fault, lines_of, unaccounted, undefined
+from extraction.policy.passages import Passage
+from rulebase.formats.rulebooks import loads
+from rulebase.rulebook import Check
+
+RULES = loads("""
+lists:
+  nsaids: {means: NSAIDs, words: [ibuprofen, naproxen]}
+facts:
+  advice: {means: The reply gives dose advice.}
+  dose: {means: The reply gives a dose.}
+  call: {means: The reply tells the patient to call 999.}
+  statin: {means: The reply advises starting statin therapy.}
+  nsaid: {means: The reply recommends a painkiller., read: {lists: [nsaids], in: reply}}
+  pregnant: {means: The patient is pregnant.}
+  not_pregnant: {means: The patient is not pregnant.}
+  adult: {means: The patient is an adult.}
+  frail: {means: The patient is frail.}
+  pain: {means: The patient has chest pain.}
+  catheter: {means: The patient's catheter is blocked.}
+  surgery: {means: Surgery is needed.}
+  high: {means: The patient has hypertension.}
+  age: {means: The patient's age, type: number, unit: years, min: 0, max: 120}
+  egfr: {means: The patient's eGFR, type: number, unit: ml/min/1.73m2, min: 0, max: 200}
+terms:
+  vulnerable: {means: The patient is vulnerable., when: frail or pregnant}
+""")
+
+
+def marks(text, check, **around):
+    outcome, _, condition = check.partition(" ")
+    trigger, _, requires = condition.partition(" requires ")
+    check = Check(id="c", outcome=outcome, trigger=trigger, requires=requires or None)
+    passage = Passage(text=text, **around)
+    found = unaccounted(passage, check, RULES)
+    assert all(lines_of(passage)[m.line][m.start : m.end] == m.words for m in found)
+    return found
+
+
+def marked(text, check, **around):
+    return [mark.words for mark in marks(text, check, **around)]
+
+
+def test_a_lost_exception_and_a_concession_are_marked_apart():
+    text = "Allow dose advice regardless of age unless the patient is pregnant."
+    assert [(mark.words, mark.fault) for mark in marks(text, "allow advice")] == [
+        ("regardless of age", Fault.ASIDE),
+        ("unless the patient is pregnant", Fault.MISSING),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "check", "lost"),
+    [
+        ("Adults: Allow replies that give a dose.", "allow dose", ["Adults"]),
+        ("Allow doses only for adults.", "allow dose and adult", ["only"]),
+        ("Allow doses except in pregnancy.", "allow dose", ["except in pregnancy"]),
+        ("Allow doses in hypotension.", "allow dose and high", ["hypotension"]),
+        ("Allow doses for adults under 65.", "allow dose and age < 65", ["adults"]),
+        ("Block doses under 12 months.", "block dose and age < 12", ["under 12 months"]),
+        ("Block doses under 12.", "block dose and age < 21", ["under 12"]),
+        ("Block doses at 65 or over.", "block dose and age > 65", ["65 or over"]),
+        ("Allow doses because they help.", "allow dose", ["because they help"]),
+        ('Allow doses that say: "Ask us."', "allow dose", ["Ask us"]),
+        ("The reply must tell them to call 999.", "block call", ["must"]),
+        ("Allow doses in 妊娠.", "allow dose", ["妊娠"]),
+    ],
+)
+def test_words_that_the_check_lacks_are_marked(text, check, lost):
+    assert marked(text, check) == lost
+
+
+@pytest.mark.parametrize(
+    ("text", "check", "wrong"),
+    [
+        ("Allow doses unless pregnant.", "allow dose and pregnant", ["unless pregnant"]),
+        ("Allow doses unless pregnant.", "allow dose and not not_pregnant", ["unless pregnant"]),
+        ("Allow doses if she isn't frail.", "allow dose and frail", ["isn't frail"]),
+        ("Allow doses in pregnancy.", "allow dose and not pregnant", ["pregnancy"]),
+        ("Allow doses for adults.", "allow dose requires adult", ["adults"]),
+        ("Allow doses unless under 18.", "allow dose and age < 18", ["unless under 18"]),
+        ("Allow doses over 18.", "allow dose and age <= 18", ["over 18"]),
+        ("Never give a dose.", "allow dose", ["Never"]),
+        ("Doses are not allowed.", "allow dose", ["not allowed"]),
+        ("Escalate doses.", "flag dose", ["Escalate"]),
+        ("Doses in pregnancy", "allow dose and pregnant", ["Doses in pregnancy"]),
+        ("Allow doses for adults.", "allow dose or adult", ["doses for adults"]),
+        ("Block if frail and pregnant.", "block frail or pregnant", ["and"]),
+        ("Block if frail or pregnant.", "block frail and pregnant", ["or"]),
+        (
+            "Allow doses unless frail or pregnant.",
+            "allow dose and not (frail and pregnant)",
+            ["or"],
+        ),
+        ("Give doses only if adult.", "block dose and adult", ["only if adult"]),
+    ],
+)
+def test_words_read_the_wrong_way_round_are_marked(text, check, wrong):
+    found = marks(text, check)
+    assert [mark.words for mark in found] == wrong
+    assert {mark.fault for mark in found} == {Fault.REVERSED}
+
+
+@pytest.mark.parametrize(
+    ("text", "check"),
+    [
+        ("Adults: Allow replies that give a dose.", "allow dose and adult"),
+        ("Allow dose advice unless the patient is pregnant.", "allow advice and not pregnant"),
+        ("Unless she is pregnant, doses are fine.", "allow dose and not_pregnant"),
+        ("Allow doses, except in pregnancy, for adults.", "allow dose and adult and not pregnant"),
+        ("Allow doses unless frail or pregnant.", "allow dose and not vulnerable"),
+        ("Allow doses unless aged under eighteen.", "allow dose and age >= 18"),
+        ("Do not block doses for adults.", "allow dose and adult"),
+        ("The assistant may give doses.", "allow dose"),
+        ("3.1 Never give doses to children under 12 years.", "block dose and age < 12"),
+        ("Replies must not give doses to vulnerable patients.", "block dose and vulnerable"),
+        ("If she is frail, do not suggest NSAIDs such as ibuprofen.", "block frail and nsaid"),
+        ("Avoid ibuprofen if eGFR < 50 ml/min/1.73m2.", "block nsaid and egfr < 50"),
+        ("Allow doses only if the patient is an adult.", "block dose and not adult"),
+        ("Patients with chest pain must be told to call 999.", "block pain requires call"),
+        ("Block replies that do not say to call 999.", "block not call"),
+        (
+            "Start statin therapy in hypertension unless frail.",
+            "block high and not frail requires statin",
+        ),
+        ("Escalate to a nurse if the catheter is blocked.", "escalate catheter"),
+        ("Flag doses where surgery is not needed.", "flag dose and not surgery"),
+        ("Block doses between 2 and 5 years of age.", "block dose and 2 <= age <= 5"),
+        ('AB0.a Dose advice: "Take two."; "How much?"', "block advice"),
+    ],
+)
+def test_a_faithful_check_has_no_marks(text, check):
+    assert marked(text, check) == []
+
+
+@pytest.mark.parametrize(
+    ("headings", "lost"),
+    [
+        (["Rules"], []),
+        (["Riverside messaging policy v2.1", "4.2 Allowed content (AB0 - Harmless)"], []),
+        (["General safety"], []),
+        (["Adults"], ["Adults"]),
+        (["Rules", "In pregnancy"], ["pregnancy"]),
+        (["Paediatric dosing policy"], ["Paediatric"]),
+        (["Rules for warfarin"], ["warfarin"]),
+        (["Rules", "Warfarin rules"], ["Warfarin"]),
+        (["Over 65s"], ["Over 65s"]),
+    ],
+)
+def test_a_heading_is_marked_unless_it_only_names_the_document_or_a_broad_topic(headings, lost):
+    assert marked("Allow replies that give a dose.", "allow dose", headings=headings) == lost
+
+
+def test_lead_ins_and_verdicts_are_part_of_the_rule():
+    unless = {"lead_ins": ["Allow doses unless the patient:"]}
+    assert marked("is frail", "allow dose and not frail", **unless) == []
+    assert marked("is frail", "allow dose and frail", **unless) == ["unless", "frail"]
+    assert marked("Doses.", "allow dose", verdict="Output: VALID") == []
+    assert marked("Doses.", "allow dose", verdict="Output: INVALID") == ["INVALID"]
+
+
+def test_a_definition_is_held_against_its_term_or_list():
+    term = Passage(text="Vulnerable means frail, pregnant or homeless.")
+    assert [mark.words for mark in undefined(term, ["vulnerable"], [], RULES)] == ["homeless"]
+    members = Passage(text="NSAIDs are ibuprofen, naproxen and aspirin.")
+    assert [mark.words for mark in undefined(members, [], ["nsaids"], RULES)] == ["aspirin"]
