@@ -1,9 +1,11 @@
-"""Taking one item of another rulebook into this one, with the facts and lists that it needs."""
+"""Taking one item of another rulebook into this one, with the facts, terms and lists it needs."""
 
 from collections.abc import Mapping
+from graphlib import TopologicalSorter
 from typing import NamedTuple
 
 from rulebase import edits
+from rulebase.conditions import names_in
 from rulebase.facts import Fact
 from rulebase.formats.rulebooks import to_data
 from rulebase.naming import fresh_id, fresh_name
@@ -13,24 +15,42 @@ from rulebase.rulebook import Rulebook
 class Adopted(NamedTuple):
     rulebook: Rulebook
     key: str
-    names: dict[str, str]  # what each of the source's facts is called here
+    names: dict[str, str]  # what each of the source's facts and terms is called here
+
+
+def _names_needed(source: Rulebook, section: str, key: str) -> list[str]:
+    """Those that the item names, and all that those rest on or are remembered from."""
+    if section in ("facts", "terms"):
+        return source.names_behind(key)
+    if section == "checks" and key in source.check_by_id:  # Spares a search for every name's users.
+        check = source.check_by_id[key]
+        conditions = [check.condition, *(reading.when for reading in check.readings)]
+        return source.names_behind(*(name for each in conditions for name in names_in(each)))
+    named = [
+        name for name in source.names if (section, key) in edits.users_of(source, "facts", name)
+    ]
+    return source.names_behind(*sorted(named))
 
 
 def facts_needed(source: Rulebook, section: str, key: str) -> list[str]:
-    """Those that the item names, and those from which any of them is remembered."""
-    named = [
-        name for name in source.facts if (section, key) in edits.users_of(source, "facts", name)
-    ]
-    behind = source.names_behind(*named)
+    """Those that the item names, itself or through terms, and those that they remember."""
+    behind = _names_needed(source, section, key)
     return [name for name in source.facts if name in behind]
+
+
+def terms_needed(source: Rulebook, section: str, key: str) -> list[str]:
+    """Each comes after any that it names."""
+    behind = [name for name in _names_needed(source, section, key) if name in source.terms]
+    order = TopologicalSorter({name: source.definitions[name] for name in behind}).static_order()
+    return [name for name in order if name in source.terms]
 
 
 def adopt(
     target: Rulebook, source: Rulebook, section: str, key: str, names: Mapping[str, str]
 ) -> Adopted:
-    """`names` pairs facts already known to be the same.
+    """`names` pairs facts and terms already known to be the same.
 
-    Any other fact is never taken for one that shares its name.
+    Any other is never taken for one that shares its name.
     """
     needed = facts_needed(source, section, key)
     position = list(edits.items_of(source, section)).index(key)
@@ -50,18 +70,31 @@ def adopt(
                 for each in fact.list_names:
                     added["lists", list_names[each]] = source.lists[each]
     respelled = _renamed(source, {name: names[name] for name in needed})
+    for name in terms_needed(source, section, key):
+        term = list(respelled.terms.values())[list(source.terms).index(name)]
+        if names.get(name) not in target.terms:
+            twin = next((each for each, other in target.terms.items() if other == term), None)
+            names[name] = twin or fresh_name(name, taken)
+            taken.add(names[name])
+            added["terms", names[name]] = term
+        needed.append(name)
+        respelled = _renamed(source, {each: names[each] for each in needed})
     for name, fact in respelled.facts.items():
         if fact.memory is not None and ("facts", name) in added:
             added["facts", name] = fact
     item = list(edits.items_of(respelled, section).values())[position]
-    if section == "exclusions":
+    if section in ("facts", "terms"):
+        key = names[key]
+    elif section == "lists":
+        key = list_names[key]
+        added[section, key] = item
+    elif section == "exclusions":
         key = edits.exclusion_key(item)
+        added[section, key] = item
     else:
         key = fresh_id(key, edits.items_of(target, section))
-        item = to_data(item) | {"id": key}
-    return Adopted(
-        edits.from_parts(edits.parts_of(target) | added | {(section, key): item}), key, names
-    )
+        added[section, key] = to_data(item) | {"id": key}
+    return Adopted(edits.from_parts(edits.parts_of(target) | added), key, names)
 
 
 def _twin_of(fact: Fact, target: Rulebook) -> str | None:
