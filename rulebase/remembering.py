@@ -13,15 +13,17 @@ from rulebase import edits
 from rulebase.conditions import Condition, Name, names_in
 from rulebase.english import clipped, demanded
 from rulebase.facts import Fact
+from rulebase.formats.rulebooks import to_data
 from rulebase.memory_shapes import (
     Latch,
     Promise,
     earlier_event,
     latch_of,
     promise_counted_by,
+    promise_of,
 )
 from rulebase.naming import fresh_name
-from rulebase.rulebook import Rulebook
+from rulebase.rulebook import Check, Rulebook
 from rulebase.wording.rules import Words
 
 _MOST_WORDS = 40  # of one condition, in a made fact's sentence
@@ -84,6 +86,29 @@ def with_facts_for(
     if highest != fact.max:
         fact = _changed(fact, max=highest)
     return with_facts_unchecked(rulebook, {promise.counter: fact}), promise
+
+
+def checks_keeping(rulebook: Rulebook, promise: Promise) -> list[Check]:
+    """Those that are word for word the check that is offered for the promise."""
+    return [
+        check
+        for check in rulebook.checks
+        if check.outcome.withholds
+        and (check.trigger, check.requires) == (promise.due, promise.without)
+    ]
+
+
+def with_checks_following(rulebook: Rulebook, was: Promise, now: Promise) -> Rulebook:
+    """The checks that kept a promise as it `was` keep it as it is `now`.
+
+    `rulebook` has the promise as it is now. They stay if another guarantee still needs them.
+    """
+    if any(promise_of(each, rulebook) == was for each in rulebook.guarantees):
+        return rulebook
+    for check in checks_keeping(rulebook, was):
+        following = to_data(check) | {"trigger": now.due, "requires": now.without}
+        rulebook = edits.with_item(rulebook, "checks", check.id, following)
+    return rulebook
 
 
 def made_facts(rulebook: Rulebook) -> list[str]:

@@ -219,6 +219,28 @@ def test_editing_one_promise_leaves_another_that_shared_its_counter():
     assert promise_of(changed.guarantees[1], changed).counter != "unhelped"
 
 
+def test_the_check_that_keeps_a_promise_follows_its_edits(chat):
+    Tab(chat, "guarantees").save(**a_promise())
+    Tab(chat, "checks", keeps="help-comes").save(if_unsure="escalate")
+    rules = chat.rules
+    for most in (3, 0, 2):
+        rules = saved(rules, "guarantees", "help-comes", most=str(most))
+        assert outcomes(rules, [RISK], [], [], []).index("escalate") == most
+    rules = saved(rules, "guarantees", "help-comes", most="0", **row("without", "lethal"))
+    assert outcomes(rules, [RISK, LINE], ["lethal"]) == ["escalate", "allow"]
+
+    twice = saved(
+        rules, "guarantees", **a_promise(text="Too", most="0", **row("without", "lethal"))
+    )
+    assert saved(twice, "guarantees", "help-comes", most="5").checks == rules.checks
+
+
+def test_a_check_that_only_shares_its_memory_does_not_keep_a_promise(chat):
+    Tab(chat, "checks").save(**a_check(row("trigger", RISK, turns="so_far"), text="Other"))
+    Tab(chat, "guarantees").save(**a_promise(most="0"))
+    assert "Add a check that keeps it" in chat.page("promises")
+
+
 def test_a_promise_offers_its_check_merges_by_field_and_tidies_up(chat):
     Tab(chat, "guarantees").save(**a_promise())
     assert "Add a check that keeps it" in chat.page("promises")
@@ -228,7 +250,7 @@ def test_a_promise_offers_its_check_merges_by_field_and_tidies_up(chat):
 
     first, second, third = (Tab(chat, "guarantees", "help-comes") for _ in range(3))
     first.save(most="2")
-    assert "This also changes what the check" in second.type(**row("without", "lethal"))
+    assert "keeps this promise, so it changes with it" in second.type(**row("without", "lethal"))
     second.save()
     promise = promise_of(chat.rules.guarantees[0], chat.rules)
     assert (promise.most, unparse(promise.without)) == (2, "lethal")

@@ -12,7 +12,7 @@ from guardapp.pages.forms import radios, set_choices
 from rulebase.conditions import Condition, Name, names_in
 from rulebase.english import quoted, sentence
 from rulebase.memory_shapes import Event, Promise, promise_of
-from rulebase.remembering import with_facts_for
+from rulebase.remembering import with_checks_following, with_facts_for
 from rulebase.rulebook import Guarantee
 from rulebase.rulebook import Rulebook as Rules
 from rulebase.said_by_reply import is_said_by_reply
@@ -199,7 +199,8 @@ class GuaranteeForm(DraftForm):
         rules, promise = with_facts_for(rules, self._wanted(data), self._own_counter())
         was = self.promise_in_draft
         always = self.item.always if was and was.always == promise.always else promise.always
-        return super().apply(rules, key, {"text": data["text"], "always": always})
+        rules = super().apply(rules, key, {"text": data["text"], "always": always})
+        return with_checks_following(rules, was, promise) if was else rules
 
     def _wanted(self, data: Any) -> Promise:
         was = self.promise_in_draft

@@ -108,9 +108,11 @@ def _needs_a_check(rules: Rules, guarantee: Guarantee) -> bool:
     promise = promise_of(guarantee, rules)
     if promise is None:
         return False
-    return not any(
-        rules.checks_resting_on[name] for name in names_in(promise.due) if name in rules.remembered
-    )
+    remembered = [name for name in names_in(promise.due) if name in rules.remembered]
+    checks = (check for name in remembered for check in rules.checks_resting_on[name])
+    # Another check may share what is remembered, and ask nothing of what is promised.
+    promised = set(rules.facts_in(promise.without))
+    return all(promised.isdisjoint(rules.facts_in(check.condition)) for check in checks)
 
 
 def _stamp_of(item: Any) -> str:

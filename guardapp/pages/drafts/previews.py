@@ -174,14 +174,18 @@ def _new_warnings_elsewhere(form: DraftForm, words: Words, key: str) -> Iterator
 def _checks_that_follow_a_promise(
     form: DraftForm, words: Words, guarantee: Guarantee
 ) -> Iterator[str]:
-    """Editing a promise rewrites its counter, which checks may use too."""
+    """Editing a promise rewrites the checks that keep it, and a counter that others may use."""
     rules = words.rulebook
+    rewritten = [each.id for each in rules.checks if each != form.rules.check_by_id[each.id]]
+    for key in rewritten:
+        yield f"The check {words.check_name(key)} keeps this promise, so it changes with it."
     promise = promise_of(guarantee, rules)
     if promise is None or promise.counter not in form.rules.remembered:
         return
     if form.rules.remembered[promise.counter] != rules.remembered[promise.counter]:
         for check in rules.checks_resting_on[promise.counter][:_MOST_WARNINGS_ELSEWHERE]:
-            yield f"This also changes what the check {words.check_name(check.id)} counts."
+            if check.id not in rewritten:
+                yield f"This also changes what the check {words.check_name(check.id)} counts."
 
 
 def _range_sentence(words: Words, name: str) -> str:
