@@ -17,16 +17,17 @@ from rulebase.examples import ReadExample
 from rulebase.facts import FAULTY
 from rulebase.findings import Finding, Kind, Status
 from rulebase.formats.rulebooks import to_data
+from rulebase.memory_shapes import promise_of
 from rulebase.naming import fresh_id
 from rulebase.outcomes import Outcome
 from rulebase.readings import fields_for_reading
-from rulebase.repair.conversations import rule_against
+from rulebase.repair.conversations import Rule, rule_against
 from rulebase.repair.counterexamples import guarantee_of, is_mended
 from rulebase.repair.moves import calculated_values, threshold_moves
 from rulebase.repair.protected import has_calling_blocks
 from rulebase.repair.rewriting import excepting, parts_to_drop, with_a_part_dropped
 from rulebase.responsibility import codes_of, culprits
-from rulebase.rulebook import Check, Rulebook
+from rulebase.rulebook import Check, Guarantee, Rulebook
 
 _MOST_FACTS_FROM_AN_EXAMPLE = 4
 
@@ -165,7 +166,7 @@ class _Guesses:
     def guarantee(self) -> Candidates:
         guarantee = guarantee_of(self._rulebook, self._finding)
         if guarantee.always is not None:
-            yield from self._holding_the_last_reply(guarantee.always)
+            yield from self._holding_the_last_reply(guarantee, guarantee.always)
             return
         if guarantee.when is None:
             yield from self._never_laxer(str(guarantee.never_laxer_with))
@@ -176,11 +177,16 @@ class _Guesses:
         elif guarantee.at_most is not None:
             yield from self._milder(decision, guarantee.at_most, [guarantee.when])
 
-    def _holding_the_last_reply(self, always: Condition) -> Candidates:
+    def _holding_the_last_reply(self, guarantee: Guarantee, always: Condition) -> Candidates:
         """No fix may change what is remembered, so only the reply's fate is left to change."""
         turns = self._finding.turns
-        if turns and (rule := rule_against(always, turns[-1], self._evaluator)):
-            yield from self._added(Way.WIDEN, rule.trigger, Outcome.ESCALATE, rule.requires)
+        rule = rule_against(always, turns[-1], self._evaluator) if turns else None
+        if promise := promise_of(guarantee, self._rulebook):
+            rule = Rule(promise.due, promise.without)  # It is shorter, and follows the promise.
+        if rule:
+            yield from self._added(
+                Way.WIDEN, rule.trigger, Outcome.ESCALATE, rule.requires, guarantee.text
+            )
 
     def _never_laxer(self, name: str) -> Candidates:
         assert self._finding.worse is not None
@@ -354,12 +360,17 @@ class _Guesses:
         return self._changed(Way.NO_OVERRIDE, overrider, overrides=overrides)
 
     def _added(
-        self, way: Way, trigger: Condition, outcome: Outcome, requires: Condition | None = None
+        self,
+        way: Way,
+        trigger: Condition,
+        outcome: Outcome,
+        requires: Condition | None = None,
+        text: str = "",
     ) -> Candidates:
         key = fresh_id("-".join((*self._finding.about, "check")), self._rulebook.check_by_id)
         if_unsure = "skip" if outcome is Outcome.ALLOW else outcome.value
         check = {"id": key, "trigger": trigger, "outcome": outcome, "if_unsure": if_unsure}
-        fields = self._calling_if_it_blocks(check) | {"requires": requires}
+        fields = self._calling_if_it_blocks(check) | {"requires": requires, "text": text}
         return self._with(way, "checks", key, fields)
 
     def _changed(self, way: Way, check: Check, **fields: object) -> Candidates:

@@ -47,7 +47,8 @@ def broken(rulebook):
 @pytest.mark.parametrize(
     ("rulebook", "trigger", "requires"),
     [
-        (chat(HELP_CHECK, ""), "(at_risk or risk_earlier) and unhelped > 0", "crisis_line"),
+        (chat(HELP_CHECK, ""), "unhelped >= 1", "crisis_line"),
+        (chat(HELP_CHECK, "", "<= 1", "<= 0"), "at_risk or risk_earlier", "crisis_line"),
         (loads(DOSES), "total + taken > 20", None),
         (loads(LEAK), "lethal and risk_seen", None),
     ],
@@ -61,6 +62,12 @@ def test_a_broken_promise_is_offered_the_check_that_keeps_it(rulebook, trigger, 
     assert unparse(added.trigger) == trigger
     assert to_data(added.requires) == requires
     assert not prove(fix.rulebook, [Kind.GUARANTEE]).findings
+
+
+def test_the_offered_check_has_the_words_of_its_guarantee():
+    rulebook = loads(LEAK.replace("id: never,", "id: never, text: No dose after risk,"))
+    (fix,) = repair(rulebook, broken(rulebook)).fixes
+    assert fix.rulebook.checks[-1].text == "No dose after risk"
 
 
 def test_where_no_check_could_help_the_facts_are_pointed_to():
