@@ -18,7 +18,7 @@ _TANGLES = re.compile(
 _SECOND_VERB = re.compile(
     r"\bor\b.*\b(\w+(s|ed)|the|it|they|s?he|there|are|were|have|had|did|can|could|may|might|must|will|would|should)\b"
 )
-_PARTICIPLE = re.compile(r"(taken|been|given|fallen|eaten|had) ")
+_PARTICIPLE = re.compile(r"(taken|been|given|fallen|eaten|had|described|mentioned|asked) ")
 _NOT_VERBS = frozenset(
     {"was", "does", "always", "sometimes", "perhaps", "thus", "its", "his", "status", "needs"}
 )

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from rulebase.causes.grounds import deciding_facts
 from rulebase.decide import Decision, Evaluator
-from rulebase.english import counted, listed, sentence, some_of, word_count
+from rulebase.english import NOT_SO, counted, listed, sentence, some_of, word_count
 from rulebase.facts import Value
 from rulebase.findings import Finding
 from rulebase.memory import Memory, Updater, starting_memory
@@ -99,6 +99,8 @@ class BrokenPromise:
         first, last = steps[0], steps[-1]
         facts = {name: first.decision.facts[name] for name in self._that_matter(first)}
         clauses = [self._words.value(name, value) for name, value in facts.items()]
+        # These go last, or "it is not so that" would seem to cover what follows.
+        clauses.sort(key=lambda clause: clause.startswith(NOT_SO))
         happens = some_of(clauses, _MOST_FACTS_IN_A_TURN) or "anything may be said"
         changes = listed(self._words.value(name, last.after[name]) for name in self._changed(last))
         return ToldTurn(

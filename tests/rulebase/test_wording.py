@@ -82,6 +82,7 @@ def test_one_of_a_unit_is_singular(unit, one):
     ("clause", "opposite"),
     [
         ("the patient has taken too much", "the patient has not taken too much"),
+        ("the patient has described a plan", "the patient has not described a plan"),
         ("the patient’s problem is serious", "the patient’s problem is not serious"),
         (
             "the reply offers a cure or a treatment",
