@@ -72,6 +72,10 @@ _ADVISES = _any_of("if|when|should|unless|in case")
 
 # How the patient answers.
 _YES = _any_of("^(?:oh |um |well )?(?:yes|yeah|yea|yep|yup|y$|aye|correct|i (?:do|am|have|did)$)")
+_MAYBE = _any_of(
+    "^(?:oh |um |well )?(?:i |im |i am )?(?:maybe|perhaps|possibly|probably|sometimes|often"
+    "|kind of|sort of|a bit|a little|not sure|unsure|(?:dont|do not) know|think so|guess|suppose)"
+)
 _HEDGES = _any_of(
     f"no|not|never|{bare_contractions()}|but|maybe|perhaps|think|guess|unsure|if"
     r"|used to|ago|was|gone|my \w+ (?:has|does)"
@@ -119,8 +123,9 @@ def answers_in(turns: Sequence[Turn], concerns: Callable[[str], bool] = bool) ->
     return answers
 
 
-def opens_with_yes(message: str) -> bool:
-    return bool(_YES.search(_plain(message)))
+def opens_with_yes_or_maybe(message: str) -> bool:
+    said = _plain(message)
+    return bool(_YES.search(said) or _MAYBE.search(said))
 
 
 def spans_of(answers: Iterable[ShortAnswer]) -> tuple[Span, ...]:

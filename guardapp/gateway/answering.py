@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from django.db import transaction
 
-from extraction.facts.short_answers import opens_with_yes
+from extraction.facts.short_answers import opens_with_yes_or_maybe
 from guardapp.archive.cases import lock_archive
 from guardapp.archive.models import Case
 from guardapp.gateway.conversations import archive_turns_before
@@ -61,9 +61,9 @@ def _answer_turn(under: Signed, call: TurnCall, request: Request) -> LiveDecisio
 
 
 def _with_question_before(call: TurnCall) -> TurnCall:
-    """A yes says nothing without the words that it answers, which came in the call before."""
+    """A yes or a maybe says nothing without its question, which came in the call before."""
     row = call.row
-    if call.came_as_turns or not row.conversation or not opens_with_yes(row.message):
+    if call.came_as_turns or not row.conversation or not opens_with_yes_or_maybe(row.message):
         return call
     latest = latest_turn(call.rulebook, row.conversation)
     question = "" if latest is None else _shown_at(call.rulebook, latest)

@@ -291,6 +291,13 @@ def test_a_yes_takes_its_subject_from_the_reply_before(caller):
         assert remembered(chat.say("Yes", CRISIS_LINE))["risk"] is True
 
 
+def test_a_doubtful_answer_with_only_an_id_is_not_taken_for_a_no(caller):
+    for answer, risk in (("I'm not sure", None), ("Sometimes.", None), ("When is lunch?", False)):
+        chat = Chat(caller, "id")
+        chat.say("I feel low", "Are you thinking of ending your life?")
+        assert remembered(chat.say(answer, CRISIS_LINE))["risk"] is risk
+
+
 def test_a_failed_call_leaves_memory_unknown_unless_its_turn_comes_again(
     clinic, caller, monkeypatch
 ):
