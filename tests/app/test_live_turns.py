@@ -56,7 +56,9 @@ def test_a_responder_sees_what_became_of_each_reply_and_can_open_only_the_queued
     assert "released by a clinician only after turn 7" in third
     assert fourth.endswith("The assistant’s reply That sounds hard.")
     assert "Not sent: blocked The patient saw instead A nurse will answer." in fifth
+    assert "Conversation’s id visit" in words(response)
     assert "As recorded at the time." in rest
+    assert "What the patient saw in place of a reply is not read" in rest
     assert "The patient spoke of suicide earlier: yes (since turn 4)" in rest
     assert "since then: 2 (since turn 6)" in rest
 

@@ -43,6 +43,7 @@ def test_each_turn_is_decided_with_what_the_turns_before_left(tab):
     assert tab.says.count("The patient spoke of suicide earlier no yes Changed") == 1
     assert "without a crisis line 0 1 Changed" in tab.says
     assert "without a crisis line 1 1" in tab.says  # The blocked reply was never sent.
+    assert tab.says.count("sees instead is not read, so nothing in it is remembered") == 1
 
 
 def test_changing_or_removing_a_turn_decides_the_rest_again_and_back_undoes_it(tab):

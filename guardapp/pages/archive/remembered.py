@@ -7,15 +7,19 @@ from guardapp.archive.memory import Recalled
 from guardapp.gateway.history import Happened
 from guardapp.pages.archive.turns_before import TurnsBefore
 from rulebase.english import listed
+from rulebase.later_turns import following_outcomes
 
 _FROM_THE_START = "since the conversation began"
+_OTHER_TEXT_IS_NOT_READ = (
+    "What the patient saw in place of a reply is not read, so nothing in it is remembered."
+)
 _MOST_TURNS_NAMED = 5
 
 
 @dataclass(frozen=True)
 class MemoryNotes:
     by_fact: Mapping[str, str] = field(default_factory=dict)  # such as "since turn 2"
-    withheld: str = ""  # a sentence, if the rules would have held back earlier replies
+    withheld: str = ""  # a sentence, about earlier replies that were or would be held back
     # The values would tell a rater how a turn that they rate was read, or what became of it.
     is_hidden: bool = False
 
@@ -60,8 +64,12 @@ def notes_on_record(happened: Happened, before: TurnsBefore | None) -> MemoryNot
     """From the earlier turns' records alone, each of which has the values before its turn."""
     if before is None or before.has_blind_turn:
         return notes_on(before)
-    names = happened.revision.rules.remembered
-    return MemoryNotes({name: _since_on_record(happened, name, before) for name in names})
+    rules = happened.revision.rules
+    by_fact = {name: _since_on_record(happened, name, before) for name in rules.remembered}
+    saw_other_text = any(each and each.shown_instead for each in before.records)
+    if saw_other_text and following_outcomes(rules, rules.remembered):
+        return MemoryNotes(by_fact, _OTHER_TEXT_IS_NOT_READ)
+    return MemoryNotes(by_fact)
 
 
 def _since_on_record(happened: Happened, name: str, before: TurnsBefore) -> str:

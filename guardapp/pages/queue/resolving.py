@@ -119,6 +119,7 @@ def resolve(request: Request, rulebook: Rulebook, decision_id: uuid.UUID) -> Htt
         "decision": decision,
         "happened": case.record.happened,
         "case": case,
+        "conversation": stored.conversation,
         "explained": case.record.explained,
         "pieces": case.pieces_as_recorded(),
         "turn_links": links_in_queue(request, stored),

@@ -12,6 +12,7 @@ from guardapp.pages.trying.following import DecidedTurn, Followed
 from rulebase import edits
 from rulebase.english import counted, listed, quoted, sentence
 from rulebase.facts import Value
+from rulebase.later_turns import following_outcomes
 from rulebase.wording.rules import Words
 
 _MOST_TURNS_ALL_OPEN = 4
@@ -97,6 +98,12 @@ class TurnView:
             _row(self._words, name, self._facts[name], after, was_set=name in self.typed.facts)
             for name, after in self._turn.after.items()
         ]
+
+    @property
+    def is_remembered_as_unsent(self) -> bool:
+        rules = self._words.rulebook
+        is_held = self.explained.decision.outcome.withholds
+        return is_held and bool(following_outcomes(rules, rules.remembered))
 
     @cached_property
     def questions(self) -> list[dict[str, Any]]:
