@@ -3,9 +3,12 @@
 `docs/policies.md` lists them.
 """
 
-POLICY_BYTES = 200_000
+FILE_BYTES = 20_000_000  # of a Word or PDF file
+POLICY_BYTES = 200_000  # of text
 LINES = 10_000
-SENTENCES = 300
+SENTENCES = 1_000
+# Each passage repeats its headings, lead-ins and exceptions.
+PASSAGE_CHARACTERS_IN_ALL = 3_000_000
 EXAMPLES = 200
 PURPOSE_CHARACTERS = 10_000
 SENTENCE_CHARACTERS = 600

@@ -19,10 +19,11 @@ _DEEPEST_FENCES = 5
 _DEEPEST_BRACKETS = 3  # Each level costs another pass. Deeper brackets stay as text.
 # Additions to Markdown that the parser does not know.
 _FRONT_MATTER = re.compile(r"\A---\n(?:[\w-]+:.*\n(?:[ -] .*\n)*)+---\n")
-_FOOTNOTE_OR_ANCHOR = re.compile(r"\[\^\w{1,30}\]|\{#[^{}]{1,200}\}")
+_ANCHOR = re.compile(r"\{#[^{}]{1,200}\}")
 # Other tags stay, since a policy may be about them or be laid out with them.
 _HTML_COMMENT = re.compile(r"<!--[^<]*-->")
-_HTML_STYLING = re.compile(r"</?(?:b|i|u|em|strong|br|p|li|ul|ol) ?/?>")
+_HTML_STYLING = re.compile(r"</?(?:b|i|u|em|strong)>")
+_HTML_BREAK = re.compile(r"</?(?:br|p|li|ul|ol) ?/?>")
 _MAY_HAVE_MARKUP = re.compile(r"[*_`\\]|\]\(")
 _LONGEST_MARKED_UP = 20_000
 _COMPARISON = re.compile(r">[ \t]*[\d=]")
@@ -35,6 +36,8 @@ class Line:
     kind: Literal["text", "heading", "row", "code", "underline", "gap"]
     words: str = ""
     written: str = ""
+    level: int = 0  # of a heading, or of the one that an underline makes
+    cells: tuple[str, ...] = ()
 
 
 def _quote_unless_comparison(state: StateBlock, start: int, end: int, silent: bool) -> bool:
@@ -78,7 +81,8 @@ def lines_in(text: str, fences_around: int = 0) -> Iterator[Line]:
     for node, marker in _leaves(SyntaxTreeNode(tokens)):
         assert node.map
         start, end = node.map
-        if start > reached:
+        is_in_table_body = node.parent and node.parent.type == "tbody"
+        if start > reached and not is_in_table_body:
             yield Line("gap")
         reached = end
         yield from _lines_of(node, marker, written[start:end], fences_around)
@@ -113,14 +117,14 @@ def _lines_of(
         if marker:  # "- # of tablets is over 4"
             yield Line("text", f"{marker}{node.markup} {title}", written[0])
         else:
-            yield Line("heading", title)
+            yield Line("heading", title, level=len(node.markup))
     elif node.type in ("paragraph", "heading"):
         lines = (marker + node.children[0].content).split("\n")
         for words, as_written in zip(lines, written, strict=False):
             yield Line("text", words.strip(), as_written)
         if node.type == "heading":
             # Rules with a line under them are no title, so `layout` decides.
-            yield Line("underline")
+            yield Line("underline", level=int(node.tag[1]))
 
 
 def _fenced(fence: SyntaxTreeNode, fences_around: int) -> Iterator[Line]:
@@ -138,21 +142,14 @@ def _row(row: SyntaxTreeNode, written: str) -> Iterator[Line]:
     as_written = re.split(r"(?<!\\)\|", written.strip(" >|"))
     if len(as_written) > len(cells):
         cells = as_written  # The parser leaves out the cells that have no heading.
-    yield row_of(cells, written)
+    yield Line("row", cells=tuple(cells))
     if row.parent and row.parent.type == "thead":
         yield Line("underline")
 
 
-def row_of(cells: list[str], written: str) -> Line:
-    """A table's row as one line, without the cells that only number it."""
-    stripped = [cell.strip() for cell in cells]
-    worded = [cell for cell in stripped if cell and not cell.rstrip(".").isdigit()]
-    return Line("row", ": ".join(worded), written)
-
-
 def plain(text: str) -> str:
     """Without emphasis and links, and with code as a quotation."""
-    text = _HTML_STYLING.sub("", _FOOTNOTE_OR_ANCHOR.sub("", text))
+    text = _HTML_BREAK.sub(" ", _HTML_STYLING.sub("", _ANCHOR.sub("", text)))
     if _MAY_HAVE_MARKUP.search(text) and len(text) <= _LONGEST_MARKED_UP:
         text = _without_markup(text)
     return " ".join(text.split())

@@ -16,3 +16,4 @@ class Passage(Part):
     lead_ins: tuple[Sentence, ...] = ()
     # What its section says becomes of such content, such as "Output: INVALID".
     verdict: str = ""
+    defines: str = ""  # the name that a definition gives a meaning to

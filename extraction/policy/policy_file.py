@@ -3,14 +3,15 @@
 import io
 import re
 import unicodedata
-from itertools import islice
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, ConfigDict
 
 from extraction.policy import limits
+from extraction.policy.documents.layout import blocks_in
+from extraction.policy.documents.sections import nested
 from extraction.policy.passages import Passage
-from extraction.policy.sentences import sentences_in
+from extraction.policy.sentences import sentences_and_passages
 from rulebase import spellings
 from rulebase.errors import InputError
 from rulebase.fields import Part, Sentence, Text
@@ -55,6 +56,7 @@ class Policy(Part):
     examples: tuple[LabelledExample, ...] = ()
     # Where each sentence came from, in the same order. Empty if only the sentences are known.
     passages: tuple[Passage, ...] = ()
+    warnings: tuple[Sentence, ...] = ()  # what of the file was not read, or may be misread
 
     @property
     def sources(self) -> tuple[Passage, ...]:
@@ -94,20 +96,24 @@ def parse_policy(content: bytes | str, name: str, purpose: str = "") -> Policy:
     """`name` is used where the file gives none. `purpose` is added to the file's own."""
     text = _cleaned(_decoded(content))
     written = _as_yaml(text) or _UnmaskPolicy(rules=(text,))
-    found = (sentence for rule in written.rules for sentence in sentences_in(_cleaned(rule)))
-    sentences = tuple(islice(found, limits.SENTENCES + 1))
+    blocks = [block for rule in written.rules for block in nested(blocks_in(_cleaned(rule)))]
+    sentences, passages = sentences_and_passages(blocks)
     purposes = (" ".join(_cleaned(each).split()) for each in (purpose, written.system_prompt))
     purpose = "\n".join(dict.fromkeys(filter(None, purposes)))
     if not sentences:
         raise InputError("the policy holds no sentences")
-    if len(sentences) > limits.SENTENCES:
-        raise InputError(f"the policy has more than {limits.SENTENCES} sentences; read it in parts")
     if len(written.examples) > limits.EXAMPLES:
         raise InputError(f"examples: there are more than {limits.EXAMPLES}")
     if len(purpose) > limits.PURPOSE_CHARACTERS:
         raise InputError(f"the purpose is longer than {limits.PURPOSE_CHARACTERS:,} characters")
     name = written.name.strip() or _cleaned(name).strip() or "Untitled policy"
-    return Policy(name=name, sentences=sentences, purpose=purpose, examples=written.examples)
+    return Policy(
+        name=name,
+        sentences=sentences,
+        passages=passages,
+        purpose=purpose,
+        examples=written.examples,
+    )
 
 
 def _decoded(content: bytes | str) -> str:

@@ -38,7 +38,7 @@ def test_markup_is_taken_out(text, expected):
         ("[Block]: jokes", ["[Block]: jokes"]),
         ("<div>\nFlag jargon.\n</div>", ["<div>", "Flag jargon.", "</div>"]),
         ("Flag *a*&#x202e;b.", ["Flag a&#x202e;b."]),
-        ("| Rule |\n|---|\n| Flag jargon | or slang |", ["Flag jargon: or slang"]),
+        ("| Rule |\n|---|\n| Flag jargon | or slang |", ["Rule: Flag jargon; or slang"]),
     ],
 )
 def test_no_word_of_a_rule_is_taken_for_markup(text, expected):
