@@ -72,5 +72,12 @@ def labels_in_heading(words: Sequence[Word], heading: str, is_outermost: bool) -
             yield word
 
 
+def without_numbering(line: str, is_heading: bool) -> str:
+    """What stays the same when a new edition only renumbers it."""
+    if numbering := _NUMBERING.match(line):
+        line = line[numbering.end() :]
+    return _EDITION.sub("", line) if is_heading else line
+
+
 def _is_within(word: Word, match: re.Match[str] | None) -> bool:
     return match is not None and match.start() <= word.start < match.end()

@@ -8,7 +8,7 @@ from rulebase.rulebook import Rulebook
 
 
 def marks_of(sentence: Sentence, rules: Rulebook) -> list[Mark]:
-    """None for a sentence that was not translated, of which no word is accounted for."""
+    """Empty for a sentence that was not translated, of which no word is accounted for."""
     if check := rules.check_by_id.get(sentence.check or ""):
         return unaccounted(sentence.source, check, rules)
     if sentence.terms or sentence.lists:
