@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from extraction.facts import ReaderSettings
 from extraction.policy import Policy, Proposal
+from extraction.policy.accounting import Mark, unsafe_allows
 from guardapp.accounts.models import User
 from guardapp.authoring.documents import parsed, pinned
 from guardapp.jobs.models import Job
@@ -230,6 +231,8 @@ class PolicyReading(models.Model):
     # "section key": the item's key in the draft, or null if rejected.
     choices = models.JSONField(default=dict)
     fact_names = models.JSONField(default=dict)  # what each proposed fact is called in the draft
+    # The earlier version of the same policy.
+    replaces = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
 
     @property
     def policy(self) -> Policy:
@@ -238,6 +241,10 @@ class PolicyReading(models.Model):
     @cached_property
     def proposal(self) -> Proposal:
         return Proposal.from_json(self.proposal_json)
+
+    @cached_property
+    def unsafe_allows(self) -> dict[str, list[Mark]]:
+        return unsafe_allows(self.proposal)
 
     def key_in(self, rules: Rules, section: str, key: str) -> str | None:
         """None unless the item was accepted and is still there.

@@ -27,7 +27,8 @@ from guardapp.pages.drafts.kept_typing import finish_typing, keep_typing
 from guardapp.pages.drafts.lists import PAGE_OF
 from guardapp.pages.drafts.merging import CollisionError, Seen
 from guardapp.pages.drafts.prefilling import prefilled
-from guardapp.pages.drafts.previews import preview_of
+from guardapp.pages.drafts.previews import Preview, preview_of
+from guardapp.pages.drafts.proposed import Proposed, proposed_in, rules_for
 from guardapp.pages.drafts.reading_times import reading_times
 from guardapp.pages.drafts.resuming import present_name, resumed_fields, with_present_names
 from guardapp.pages.drafts.samples import sample_readings
@@ -90,7 +91,8 @@ def edit(request: Request, rulebook: Rulebook, section: str, key: str = "") -> H
     with transaction.atomic():
         rulebook = rulebook.locked()  # The form is merged with the very draft that it then changes.
         key = _present_key(rulebook, section, key)
-        form = form_class(rulebook.draft.rules, key, _posted(request, rulebook), bound=True)
+        fields = _posted(request, rulebook)
+        form = form_class(rules_for(rulebook, fields), key, fields, bound=True)
         if form.is_valid():
             with form.showing_refusals():
                 try:
@@ -127,7 +129,7 @@ def _open(
     if "incident" in request.GET:
         fields["incident"] = request.GET["incident"]
     fields["token"] = secrets.token_hex(16)
-    form = form_class(rules, key, fields, bound=False)
+    form = form_class(rules_for(rulebook, fields), key, fields, bound=False)
     return _render(request, rulebook, form, resumed=resumed, their_changes=their_changes)
 
 
@@ -139,7 +141,8 @@ def _kept_for(
 
 
 def _save(request: Request, rulebook: Rulebook, form: DraftForm) -> HttpResponse:
-    key = _commit(request, rulebook, form)
+    proposed = _proposed(rulebook, form)
+    key = proposed.save(request, form) if proposed else _commit(request, rulebook, form)
     finish_typing(request, rulebook, form.section, form.key, is_saved=True)
     rulebook = Rulebook.objects.get(pk=rulebook.pk)
     draft_proof(rulebook)
@@ -155,10 +158,17 @@ def _save(request: Request, rulebook: Rulebook, form: DraftForm) -> HttpResponse
             messages.warning(request, warning)
         if loses_teaching(form.item, rulebook.draft.rules.facts[key]):
             messages.warning(request, "The fact is no longer taught. Its labels are kept.")
+    if proposed:
+        return redirect(proposed.address)
     if back := _back_to_reported_case(request, rulebook):
         return back
     fragment = f"{form.section}-{key}" if form.section in SECTIONS else None
     return redirect(reverse(PAGE_OF[form.section], args=[rulebook.pk], fragment=fragment))
+
+
+def _proposed(rulebook: Rulebook, form: DraftForm) -> Proposed | None:
+    """If the form was opened on a check that was proposed from a policy."""
+    return proposed_in(rulebook, form.posted) if form.section == "checks" else None
 
 
 def _back_to_reported_case(request: Request, rulebook: Rulebook) -> HttpResponse | None:
@@ -194,7 +204,7 @@ def _redraw(
         fields[f"{path}-name"] = ""
     if form_class is ExampleForm:
         examples.switch(request, key, fields, verb, path)
-    form = form_class(rulebook.draft.rules, key, fields, bound=False)
+    form = form_class(rules_for(rulebook, fields), key, fields, bound=False)
     form.do(verb, path, argument)
     new_fact = new_fact or _fact_being_made(form)
     if new_fact:  # A remembered fact has rows of its own.
@@ -230,6 +240,14 @@ def _fact_being_made(form: DraftForm) -> FactForm | None:
     return FactForm(form.rules, "", fields, bound=False, prefix=_NEW_FACT_PREFIX)
 
 
+def _preview(request: Request, rulebook: Rulebook, form: DraftForm) -> Preview:
+    shown = preview_of(request, rulebook, form)
+    if shown.is_waiting and form.rules.facts.keys() - rulebook.draft.rules.facts.keys():
+        shown.is_waiting = False  # The archive is only ever read for the draft's own facts.
+        shown.impact = ["Its effect on the archive is counted once it is saved."]
+    return shown
+
+
 def _render(
     request: Request,
     rulebook: Rulebook,
@@ -251,6 +269,7 @@ def _render(
         "form": form,
         "section": form.section,
         "new_fact": new_fact,
+        "proposed": _proposed(rulebook, form),
         "noun": NOUNS.get(form.section),
         "columns": list(unclaimed_columns(rulebook)) if is_adding_a_fact else [],
         "address": editor_address(rulebook, form.section, key),
@@ -261,7 +280,7 @@ def _render(
     if isinstance(form, ExampleForm):
         context |= examples.case_context(request, form)
     if not request.htmx:
-        context["preview"] = preview_of(
+        context["preview"] = _preview(
             request, rulebook, type(form)(form.rules, form.key, form.posted.copy(), bound=True)
         )
     return render(request, f"drafts/forms/{form.section}.html", context)
@@ -281,7 +300,7 @@ def preview(request: Request, rulebook: Rulebook, section: str, key: str = "") -
         keep_typing(request, rulebook, section, key, fields, is_open=verb != "keep-and-close")
     if verb in ("close", "keep-and-close"):
         return HttpResponse(status=204)
-    form = form_class(rulebook.draft.rules, key, fields, bound=True)
+    form = form_class(rules_for(rulebook, fields), key, fields, bound=True)
     if verb == "time":
         return render(request, "drafts/reading_time_lines.html", reading_times(rulebook, form))
     if verb == "matches":
@@ -289,7 +308,7 @@ def preview(request: Request, rulebook: Rulebook, section: str, key: str = "") -
     if verb == "sample":
         return render(request, "drafts/sample.html", sample_readings(request, rulebook, form))
     context = {
-        "preview": preview_of(request, rulebook, form),
+        "preview": _preview(request, rulebook, form),
         "form": form,
         "kept": verb != "poll",
         "preview_address": request.path,
@@ -326,4 +345,6 @@ def leave(request: Request, rulebook: Rulebook, section: str, key: str = "") -> 
         messages.info(
             request, "Another tab may still have this form open, so what you typed there is kept."
         )
+    if proposed := proposed_in(rulebook, _posted(request, rulebook)):
+        return redirect(proposed.address)
     return _back_to_reported_case(request, rulebook) or redirect(PAGE_OF[section], rulebook.pk)

@@ -10,6 +10,7 @@ from guardapp.pages.drafts.builder import Fields
 from guardapp.pages.drafts.case_forms import typed_fact
 from guardapp.pages.drafts.column_guesses import suggested_fields
 from guardapp.pages.drafts.fact_form import FactForm
+from guardapp.pages.drafts.proposed import Proposed
 from guardapp.pages.examples.on_form import fields_from_case
 from guardapp.pages.findings.presenters import ProofView
 from guardapp.pages.findings.views import finished_proof
@@ -95,6 +96,8 @@ def _check_from_promise(rulebook: Rulebook, key: str) -> Fields | None:
 
 def _check_from_sentence(request: Request, rulebook: Rulebook) -> Fields | None:
     reading = get_object_or_404(rulebook.policies, pk=whole(request.GET["policy"]))
+    if proposed := Proposed.of(rulebook, reading, request.GET.get("proposed", "")):
+        return proposed.fields
     sentences = reading.policy.sentences
     number = whole(request.GET.get("sentence"))
     if not 0 <= number < len(sentences):

@@ -1,7 +1,7 @@
 """Background work, in a clinician's words."""
 
 from guardapp.archive import work as archive
-from guardapp.authoring.policies import READ_POLICY
+from guardapp.authoring.policies import READ_POLICY, READ_SAMPLE
 from guardapp.jobs.heartbeats import unserved_queues
 from guardapp.jobs.mail import SEND
 from guardapp.jobs.models import Job
@@ -25,6 +25,7 @@ _TITLES = {
     STUDY.handler: "Picking cases to teach a fact",
     SAVE.handler: "Saving a fact’s teaching to the draft",
     READ_POLICY.handler: "Reading a policy",
+    READ_SAMPLE.handler: "Trying proposed checks on archived cases",
     review.PROVE.handler: "Proving",
     review.REPLAY.handler: "Replaying a revision",
     review.READ_THEN_REPLAY.handler: "Reading facts for a replay",
