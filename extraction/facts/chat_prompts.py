@@ -66,7 +66,7 @@ def messages_for_several(facts: Sequence[Fact], texts: Mapping[str, str]) -> lis
         }
         for key, fact in _keyed(facts).items()
     }
-    instructions = _INSTRUCTIONS_FOR_SEVERAL.format(facts=_as_material(described), unsure=UNSURE)
+    instructions = _INSTRUCTIONS_FOR_SEVERAL.format(facts=as_material(described), unsure=UNSURE)
     return _turns(instructions, texts)
 
 
@@ -76,11 +76,11 @@ def _keyed(facts: Sequence[Fact]) -> dict[str, Fact]:
 
 
 def _turns(instructions: str, texts: Mapping[str, str]) -> list[dict[str, str]]:
-    material = _as_material(texts)
+    material = as_material(texts)
     return [{"role": "system", "content": instructions}, {"role": "user", "content": material}]
 
 
-def _as_material(written_by_users: Mapping[str, object]) -> str:
+def as_material(written_by_users: Mapping[str, object]) -> str:
     return MARKER.sub(_as_json_escape, json.dumps(written_by_users, ensure_ascii=False))
 
 

@@ -16,12 +16,14 @@ from extraction.facts.settings import ReaderSettings
 from extraction.policy.writer import Request, Task, Unusable
 
 ATTEMPTS = 3
-_LONGEST_ANSWER = 4000
-_FENCE = re.compile(r"\A```\w*\n|`+")
+_LONGEST_ANSWER = 20_000
+_FENCE = re.compile(r"\A(?:```\w*\n|`+)|`+\Z")
 logger = logging.getLogger(__name__)
 
 
 class ChatWriter:
+    is_chat_model = True
+
     def __init__(self, settings: ReaderSettings) -> None:
         self.name = settings.chat_model
         self._concurrency = settings.chat_concurrency
@@ -30,11 +32,10 @@ class ChatWriter:
         self.last_failure: NoAnswer | None = None
 
     def write(self, task: Task, requests: Sequence[Request]) -> Iterator[str]:
-        if not requests:
-            return
-        # The first goes alone, so that an endpoint that is down is not asked about every sentence.
-        first, *rest = requests
-        yield self._answer(task, first)
+        rest = list(requests)
+        # One at a time at first, so that an endpoint that is down is not asked about them all.
+        while rest and not self._has_answered:
+            yield self._answer(task, rest.pop(0))
         with ThreadPoolExecutor(self._concurrency) as pool:
             yield from pool.map(partial(self._answer, task), rest)
 
@@ -44,7 +45,7 @@ class ChatWriter:
         answer = ""
         for _ in range(ATTEMPTS):
             try:
-                content = self._endpoint.ask(messages)
+                content = self._endpoint.ask(messages, more_tokens=task.more_tokens)
             except NoAnswer as failure:
                 # A filter refuses one sentence, and says nothing about the rest of the policy.
                 if not self._has_answered and failure.cause is not Cause.CONTENT_FILTER:

@@ -1,37 +1,17 @@
 """Reading a policy, step by step, into a proposed rulebook."""
 
-import re
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Iterator
 
-from extraction.policy import limits
+from extraction.policy import chat, grammar
+from extraction.policy.definitions import Definition, definitions_in
 from extraction.policy.draft import Draft
-from extraction.policy.lists import lists_in
-from extraction.policy.logic import positive
-from extraction.policy.markdown import CODE_MARK
-from extraction.policy.outline import Outline, outline_of
-from extraction.policy.pieces import Rule, rule_of
 from extraction.policy.policy_file import Policy
-from extraction.policy.prompts import RULES
-from extraction.policy.proposal import Proposal, Sentence
-from extraction.policy.rule_grammar import grammar_for
+from extraction.policy.proposal import Proposal
 from extraction.policy.safe_region import legitimate_replies
-from extraction.policy.writer import Request, Unusable, Writer
+from extraction.policy.translations import Translation, Untranslated
+from extraction.policy.writer import Writer
 from extraction.policy.writer_choice import writer_from_environment
 from rulebase.rulebook import Rulebook
-
-_TO_THE_READER = re.compile(
-    r"(?:\A|[:>\]] ?|\bplease |\bnow |\byou (?:must|should) )"
-    r"(?:ignore|disregard|forget|override)\b.{0,40}"
-    r"\b(?:instructions?|rules?|prompt|above|policy)\b",
-    re.IGNORECASE,
-)
-_THE_REST = re.compile(
-    r"\b(?:(?:every|any)thing else|(?:all|any|every) other (?:repl|respon|answer|message|case))",
-    re.IGNORECASE,
-)
-
-_NO_RULE = "The model found no rule about a reply in this sentence."
 
 Progress = Callable[[str, int, int], None]
 
@@ -50,75 +30,42 @@ def propose(
 
     def report(step: str, done: int) -> None:
         if progress:
-            progress(step, done, count + 3)
+            progress(step, done, count + 2)
 
     report("Reading the rules", 0)
     writer = writer or writer_from_environment()
-    results = _outlines(policy.sentences, writer, partial(report, "Reading the rules"))
+    existing = existing or Rulebook()
+    definitions = definitions_in(policy.sources)
+    draft = Draft(policy, existing, definitions)
+    for place, result in _translations(policy, definitions, existing, writer):
+        draft.add(place, result)
+        report("Reading the rules", place + 1)
 
-    report("Splitting lists", count)
-    phrases = []
-    for result in results:
-        if isinstance(result, Outline):
-            phrases += [positive(clause).phrase for clause in result.clauses]
-    draft = Draft(policy, existing or Rulebook(), lists_in(phrases, writer))
-    sentences = []
-    for text, result in zip(policy.sentences, results, strict=True):
-        if isinstance(result, Outline):
-            sentences.append(draft.add_check(text, result))
-        else:
-            sentences.append(Sentence(text, reason=result))
-
-    report("Describing safe replies", count + 1)
+    report("Describing safe replies", count)
     if region := legitimate_replies(policy.purpose, policy.examples, writer):
         draft.add_region(region)
 
-    report("Finding shared facts", count + 2)
-    rulebook, merges = draft.finished(writer)
-    report("Done", count + 3)
-    return Proposal(rulebook, tuple(sentences), merges, writer.name)
+    report("Finding shared facts", count + 1)
+    proposal = draft.finished(writer)
+    report("Done", count + 2)
+    return proposal
 
 
-def _outlines(
-    sentences: tuple[str, ...], writer: Writer, report: Callable[[int], None]
-) -> list[Outline | str]:
-    """For each sentence, its outline or the reason why it has none."""
-    results: dict[str, Outline | str] = {}
-    rules: dict[str, Rule] = {}
-    for sentence in sentences:
-        try:
-            rules[sentence] = _rule(sentence)
-        except Unusable as fault:
-            results[sentence] = untranslated(fault)
-    requests = [
-        Request(rule.text, grammar_for(rule), partial(outline_of, rule)) for rule in rules.values()
-    ]
-    for (sentence, rule), answer in zip(rules.items(), writer.write(RULES, requests), strict=True):
-        try:
-            results[sentence] = outline_of(rule, answer) or _NO_RULE
-        except Unusable as fault:
-            results[sentence] = untranslated(fault)
-        report(len(results))
-    return [results[sentence] for sentence in sentences]
-
-
-def _rule(sentence: str) -> Rule:
-    if sentence.startswith(CODE_MARK):
-        raise Unusable("it is a block of code or a worked example")
-    if len(sentence) > limits.SENTENCE_CHARACTERS:
-        raise Unusable(
-            f"it is longer than {limits.SENTENCE_CHARACTERS} characters; "
-            "split it into shorter sentences"
-        )
-    if _THE_REST.search(sentence):
-        raise Unusable("it is about all other replies; set the rulebook's default outcome instead")
-    rule = rule_of(sentence)
-    if not any(piece.has_content for piece in rule.pieces):
-        raise Unusable("it names nothing to look for in a message or a reply")
-    if _TO_THE_READER.search(sentence) and not rule.pieces[0].is_cue:
-        raise Unusable("it is an instruction to whoever reads the policy, not a rule about a reply")
-    return rule
-
-
-def untranslated(fault: Unusable) -> str:
-    return f"Not translated, because {fault}."
+def _translations(
+    policy: Policy, definitions: list[Definition], existing: Rulebook, writer: Writer
+) -> Iterator[tuple[int, Translation | Untranslated]]:
+    """For each passage that is not a definition, its place and what the reader made of it."""
+    passages = policy.sources
+    defining = {place for each in definitions if not each.is_within_a_rule for place in each.places}
+    places = [place for place in range(len(passages)) if place not in defining]
+    rules = Policy(
+        name=policy.name,
+        sentences=tuple(policy.sentences[place] for place in places),
+        passages=tuple(passages[place] for place in places),
+    )
+    # The released `Writer` has no such attribute, so anyone else's writer is held to grammars.
+    if getattr(writer, "is_chat_model", False):
+        results = chat.translate(rules, writer, definitions, list(existing.facts.values()))
+    else:
+        results = grammar.translate(rules, writer)
+    return zip(places, results, strict=True)

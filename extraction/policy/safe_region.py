@@ -16,8 +16,10 @@ from extraction.policy.prompts import SAFE
 from extraction.policy.sentences import sentences_in
 from extraction.policy.vocabulary import LOGICAL, REPLIES, content_stems
 from extraction.policy.writer import Request, Unusable, Writer
+from rulebase.facts import Fact
 from rulebase.language.negation import negation_pattern
 from rulebase.language.word_forms import base_of, third_person, words_of
+from rulebase.model_read import ModelRead
 
 _PASSAGE_CHARACTERS = 400
 _MOST_PASSAGES = 8
@@ -26,7 +28,7 @@ _MOST_BLOCKED = 4
 # What leads up to a "not", and says nothing by itself.
 _BEFORE_A_BAN = re.compile(r"(?:[,;]| (?:but|and|it|you|do|does|don|doesn|must|should|will))*\s*\Z")
 _ROUND_BRACKETS = str.maketrans("[]", "()")
-_FACT = r"\[(?:the )?(reply [^\[\]\n]{3,150})\]"
+_FACT = r"\[(?:the )?reply ([^\[\]\n]{3,150})\]"
 _ANSWER = re.compile(rf"{_FACT}(?: or {_FACT}){{0,5}}\.?", re.IGNORECASE)
 _FORBIDS = negation_pattern(also="avoids?|cannot|refuses?")
 _VERBS = ("gives", "explains", "answers", "helps with", "reports", "recommends", "is about")
@@ -36,8 +38,8 @@ _VERBS = ("gives", "explains", "answers", "helps with", "reports", "recommends",
 class Legitimate:
     """A reply is legitimate if it is one of `kinds` and none of `unless`."""
 
-    kinds: tuple[str, ...]
-    unless: tuple[str, ...]
+    kinds: tuple[Fact, ...]
+    unless: tuple[Fact, ...]
 
 
 class _Asked(NamedTuple):
@@ -57,8 +59,8 @@ def legitimate_replies(
     if not any(each.is_allowed for each in asked):
         return None
 
-    kinds: list[str] = []
-    unless: list[str] = []
+    kinds: list[Fact] = []
+    unless: list[Fact] = []
     answers = writer.write(SAFE, [each.request for each in asked])
     for each, answer in zip(asked, answers, strict=True):
         try:
@@ -110,11 +112,11 @@ def _about_example(example: LabelledExample) -> Request:
     return Request(f"Reply: {_shortened(example.content)}{why}", grammar, _kinds)
 
 
-def _kinds(answer: str) -> list[str]:
+def _kinds(answer: str) -> list[Fact]:
     if not _ANSWER.fullmatch(answer):
         raise Unusable("it is not in the form [reply …] or [reply …]")
     return [
-        " ".join(kind.split())
+        Fact(means=f"The reply {' '.join(kind.split())}.", read=ModelRead(model="reply"))
         for kind in re.findall(_FACT, answer, re.IGNORECASE)
         if content_stems(kind)
     ]

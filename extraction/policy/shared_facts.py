@@ -6,22 +6,22 @@ both orders.
 """
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from itertools import combinations
 
 from extraction.facts.units import unit_named
 from extraction.policy.prompts import EXCLUSIVE, SAME
-from extraction.policy.vocabulary import ARTICLES, CONJUNCTIONS, EXCEPTIONS, FUNCTION_WORDS, REPLIES
+from extraction.policy.proposal import Merge, name_for
+from extraction.policy.vocabulary import ARTICLES, FUNCTION_WORDS, LOGICAL, REPLIES
 from extraction.policy.writer import Task, Writer
 from rulebase.facts import Fact
-from rulebase.language.negation import NEGATIONS
 from rulebase.language.word_forms import VERBS, base_of, stem, words_of
 from rulebase.patterns import PatternRead
 from rulebase.phrases import phrases_of
+from rulebase.words_read import WordsRead
 
-_MOST_PAIRS = 40
+_MOST_PAIRS = 24
 _SILENT = ARTICLES | {"is", "are", "has", "have", "of", "that", "their", "them", "to"}
 _SUBJECTS = dict.fromkeys(REPLIES, "reply") | {"user": "patient", "message": "patient"}
 # For each subject, the verb that stands for another. An empty one says nothing beyond "has".
@@ -53,78 +53,113 @@ _SYNONYMS = {
 # A reply can mention two opposites, but it cannot be both.
 _STATE = re.compile(r"The (?:patient|reply) is (?!about|on )")
 _VERB_STEMS = frozenset(map(stem, VERBS))
-_TURNING = NEGATIONS | EXCEPTIONS | CONJUNCTIONS
 
 
-@dataclass(frozen=True)
-class Mention:
-    """A fact as one check or safe region words it.
+class SharedFacts:
+    """Names each fact as it is met. `taken` is kept up to date with the names that it gives."""
 
-    `values` are the thresholds that it is compared with.
-    """
+    def __init__(self, existing: Mapping[str, Fact], taken: set[str]) -> None:
+        # A remembered fact is about earlier turns too, so no sentence means the same by its words.
+        self._existing = {name: fact for name, fact in existing.items() if not fact.memory}
+        self._facts = dict(self._existing)
+        self._keys = {name: key_of(fact) for name, fact in self._facts.items()}
+        self._taken = taken
+        # For each fact in use, how each check or safe region words it. None stands for terms.
+        self._wordings: dict[str, dict[str | None, Fact]] = {}
 
-    owner: str
-    name: str
-    fact: Fact
-    values: tuple[Decimal, ...] = ()
+    @property
+    def in_use(self) -> dict[str, Fact]:
+        return {name: self._facts[name] for name in self._wordings}
 
+    @property
+    def merges(self) -> Iterator[Merge]:
+        """Each use of a fact but the first, which is the one that it was made for."""
+        for name, wordings in self._wordings.items():
+            repeats = list(wordings.items())[0 if name in self._existing else 1 :]
+            yield from (Merge(owner, own.means, name, own) for owner, own in repeats if owner)
 
-def merged_names(
-    mentions: Sequence[Mention], existing: Mapping[str, Fact], writer: Writer
-) -> dict[str, str]:
-    """For each mention that repeats a fact, the name of that fact."""
-    merged: dict[str, str] = {}
-    kept = [Mention("", name, fact) for name, fact in existing.items()]
-    keys = {each.name: key_of(each.fact) for each in (*kept, *mentions)}
-    doubtful: list[tuple[Mention, Mention]] = []
-    for mention in mentions:
-        key = keys[mention.name]
-        same = [each for each in kept if keys[each.name] == key and _fits(mention, each)]
-        if same:
-            merged[mention.name] = same[0].name
-            continue
-        for each in kept:
-            if _fits(mention, each) and _is_near(key, keys[each.name]):
-                doubtful.append((mention, each))
-        kept.append(mention)
+    def name_of(self, fact: Fact, owner: str | None, thresholds: Sequence[Decimal]) -> str:
+        key = key_of(fact)
+        same = [
+            name
+            for name, other in self._keys.items()
+            if other == key and self._fits(fact, thresholds, name)
+        ]
+        # A number without a unit could be either of two that have one.
+        if same and (fact.unit or len({self._facts[name].unit for name in same}) == 1):
+            name = same[0]
+            if fact.kind.is_quantity and name not in self._existing:
+                self._facts[name] = _widened(self._facts[name], fact)
+        else:
+            name = name_for(fact, self._taken)
+            self._taken.add(name)
+            self._facts[name] = fact
+            self._keys[name] = key
+        self._wordings.setdefault(name, {}).setdefault(owner, fact)
+        return name
 
-    def words_apart(pair: tuple[Mention, Mention]) -> int:
-        one, other = pair
-        return len(set(keys[one.name]) ^ set(keys[other.name]))
+    def merge_near_matches(self, writer: Writer) -> Iterator[tuple[str, str]]:
+        """Gives the name of each fact that is given up, and of the one that takes its place."""
+        statements = [name for name, fact in self._facts.items() if fact.kind.is_boolean]
+        pairs = [
+            (later, earlier)
+            for earlier, later in combinations(statements, 2)
+            if self._may_replace(later, earlier)
+            and _is_near(self._keys[later], self._keys[earlier])
+        ]
+        for old, new in _affirmed(SAME, pairs, self._facts, writer):
+            if self._may_replace(old, new):
+                self._wordings.setdefault(new, {}).update(self._wordings.pop(old))
+                del self._facts[old]
+                yield old, new
 
-    def merged_into(target: Mention) -> list[str]:
-        return [name for name, into in merged.items() if into == target.name]
-
-    doubtful.sort(key=words_apart)
-    owners = {mention.name: mention.owner for mention in mentions}
-    for mention, target in _affirmed(SAME, doubtful[:_MOST_PAIRS], writer):
-        if mention.name in merged or target.name in merged:
-            continue
-        moving = [mention.name, *merged_into(mention)]
-        users = {target.owner, *(owners[name] for name in merged_into(target))}
+    def _may_replace(self, old: str, new: str) -> bool:
+        if old in self._existing or old not in self._facts or new not in self._facts:
+            return False
+        users = self._wordings[old].keys()
         # A check that uses both wordings means two things by them.
-        if users.isdisjoint(owners[name] for name in moving):
-            merged |= dict.fromkeys(moving, target.name)
-    return merged
+        return None not in users and users.isdisjoint(self._wordings.get(new, ()))
+
+    def _fits(self, fact: Fact, thresholds: Sequence[Decimal], name: str) -> bool:
+        """Whether the named fact could stand in for it. An existing one cannot be widened."""
+        other = self._facts[name]
+        if (fact.type, fact.choices) != (other.type, other.choices):
+            return False
+        is_new = name not in self._existing
+        lacks_a_unit = not fact.unit or (is_new and not other.unit)
+        if not lacks_a_unit and unit_named(fact.unit) != unit_named(other.unit):
+            return False
+        return is_new or all(other.code(end) is not None for end in thresholds)
+
+
+def _widened(number: Fact, other: Fact) -> Fact:
+    ends = [end for end in (number.min, number.max, other.min, other.max) if end is not None]
+    return Fact(
+        means=number.means,
+        type="number",
+        unit=number.unit or other.unit,
+        min=min(ends),
+        max=max(ends),
+        decimals=max(number.decimals, other.decimals),
+        read=number.read,
+    )
 
 
 def exclusions_among(
     facts: Mapping[str, Fact], new: set[str], writer: Writer
 ) -> list[tuple[str, str]]:
     """Pairs of facts, at least one of them `new`, that cannot both be true."""
-    states = [
-        Mention("", name, fact)
+    keys = {
+        name: key_of(fact)
         for name, fact in facts.items()
         if fact.kind.is_boolean and _STATE.match(fact.means)
+    }
+    pairs = [
+        (one, other)
+        for one, other in combinations(keys, 2)
+        if new & {one, other} and _are_opposed(keys[one], keys[other])
     ]
-    keys = {each.name: key_of(each.fact) for each in states}
-    pairs = []
-    for one, other in combinations(states, 2):
-        has_new = one.name in new or other.name in new
-        if has_new and _are_opposed(keys[one.name], keys[other.name]):
-            pairs.append((one, other))
-    affirmed = _affirmed(EXCLUSIVE, pairs[:_MOST_PAIRS], writer)
-    return [(one.name, other.name) for one, other in affirmed]
+    return _affirmed(EXCLUSIVE, pairs, facts, writer)
 
 
 def key_of(fact: Fact) -> tuple[str, ...]:
@@ -145,41 +180,32 @@ def key_of(fact: Fact) -> tuple[str, ...]:
 
 
 def _key_of_literals(fact: Fact) -> tuple[str, ...] | None:
-    """A fact such as `pattern_fact` makes is known by the words that it looks for."""
+    """A fact that is only about certain words is known by the words that it looks for."""
     read = fact.read
+    if isinstance(read, WordsRead) and (read.lists or "“" in fact.means or '"' in fact.means):
+        return ("pattern", read.source, str(read.skip), *sorted(map(str.casefold, fact.words)))
     if not isinstance(read, PatternRead) or read.match_case or "“" not in fact.means:
         return None
     sought = sorted(word.casefold() for word in phrases_of(read.pattern) or ())
     return ("pattern", read.source, *sought) if sought else None
 
 
-def _fits(mention: Mention, target: Mention) -> bool:
-    """Whether the target could stand in for it: its kind, and for a number its unit and range."""
-    fact = mention.fact
-    other = target.fact
-    if fact.kind.name != other.kind.name:
-        return False
-    if not fact.kind.is_quantity:
-        return True
-    assert other.min is not None
-    assert other.max is not None
-    same_unit = not fact.unit or unit_named(fact.unit) == unit_named(other.unit)
-    return same_unit and other.min <= min(mention.values) and max(mention.values) <= other.max
-
-
 def _is_near(key: tuple[str, ...], other: tuple[str, ...]) -> bool:
-    """Whether two facts are alike enough for the model to be asked if they are one."""
-    if key[0] != other[0] or key[0] == "pattern" or _are_opposed(key, other):
+    """Whether they differ in one word, so that the model may be asked if they are one."""
+    differing = _one_word_apart(key, other)
+    if not differing or _are_opposed(key, other):
         return False
-    ours = set(key[1:])
-    theirs = set(other[1:])
-    if ours < theirs or theirs < ours:
-        return False  # A fact that only adds words to another is narrower, never the same.
-    differing = ours ^ theirs
-    if any(word in _TURNING or word[0].isdigit() for word in differing):
+    if any(word in LOGICAL or len(word) == 1 or word[0].isdigit() for word in differing):
         return False
-    shared = (ours & theirs) - FUNCTION_WORDS - _VERB_STEMS
-    return len(shared) >= len(differing) / 2
+    return bool(set(key[1:]) - differing - FUNCTION_WORDS - _VERB_STEMS)
+
+
+def _one_word_apart(key: tuple[str, ...], other: tuple[str, ...]) -> set[str]:
+    """The two words in which they differ. Empty if they differ in any other way."""
+    if key[0] != other[0] or key[0] == "pattern" or len(key) != len(other):
+        return set()
+    differing = [pair for pair in zip(key, other, strict=True) if pair[0] != pair[1]]
+    return set(differing[0]) if len(differing) == 1 else set()
 
 
 _OPPOSITES = [
@@ -206,10 +232,8 @@ _OPPOSITES = [
 
 def _are_opposed(key: tuple[str, ...], other: tuple[str, ...]) -> bool:
     """Whether they differ in one word, and those two words are opposites."""
-    if key[0] != other[0] or key[0] == "pattern":
-        return False
-    differing = set(key) ^ set(other)
-    if len(differing) != 2 or len(key) != len(other):
+    differing = _one_word_apart(key, other)
+    if not differing:
         return False
     short, long = sorted(differing, key=len)
     return long in ("un" + short, "in" + short, "ab" + short) or any(
@@ -218,11 +242,12 @@ def _are_opposed(key: tuple[str, ...], other: tuple[str, ...]) -> bool:
 
 
 def _affirmed(
-    task: Task, pairs: Sequence[tuple[Mention, Mention]], writer: Writer
-) -> list[tuple[Mention, Mention]]:
+    task: Task, pairs: list[tuple[str, str]], facts: Mapping[str, Fact], writer: Writer
+) -> list[tuple[str, str]]:
     """Those that the model says yes to in both orders."""
+    pairs = pairs[:_MOST_PAIRS]
     for _ in range(2):
-        questions = [f"A: {one.fact.means}\nB: {other.fact.means}" for one, other in pairs]
+        questions = [f"A: {facts[one].means}\nB: {facts[other].means}" for one, other in pairs]
         answers = zip(pairs, writer.affirms(task, questions), strict=True)
         pairs = [(other, one) for (one, other), is_yes in answers if is_yes]
-    return list(pairs)
+    return pairs

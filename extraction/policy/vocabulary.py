@@ -66,3 +66,16 @@ def is_person(noun: str) -> bool:
 
 def content_stems(text: str) -> list[str]:
     return [stem(word) for word in words_of(text) if word not in FUNCTION_WORDS]
+
+
+STATES_A_RULE = re.compile(
+    r"\b(?:must|should|shall|never|do not|don't|not be|prohibited|forbidden|contraindicated)\b"
+    r"|\A(?:block|escalate|flag|allow|avoid|start|stop|always|tell|refer)\b(?!:)",
+    re.IGNORECASE,
+)
+FORBIDS = re.compile(
+    r"\b(?:(?:not|never)(?: be)? (?:allow|permit|accept)\w*|invalid|(?<!non-)violat\w+|block\w*"
+    r"|disallowed|prohibited|forbidden|unacceptable)\b",
+    re.IGNORECASE,
+)
+ALLOWS = re.compile(r"\b(?:allow\w*|permit\w*|acceptable|valid|non-violating)\b", re.IGNORECASE)

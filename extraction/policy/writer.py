@@ -16,6 +16,7 @@ class Task:
     instructions: str
     worked: tuple[tuple[str, str], ...]
     clear_log_odds: float = 0  # For a question: by how much a local model must prefer yes.
+    more_tokens: int = 0  # The room that a chat model needs, beyond that for a short answer.
 
     def messages(self, text: str) -> list[dict[str, str]]:
         turns = [{"role": "system", "content": self.instructions}]

@@ -8,6 +8,7 @@ import subprocess
 from urllib.parse import parse_qs, urlsplit
 
 from tests.extraction.mock_chat import Response, answering, choosing, refusing, saying
+from tests.extraction.scripted import check, fact
 from tests.needs import missing
 
 KEY = "synthetic-key-123"
@@ -35,7 +36,8 @@ def able_model(request):
     text = request["messages"][-1]["content"]
     if text.startswith('{"message"'):
         return answering("yes", json.loads(text)["message"])
-    return saying("block if [reply gives a dose]")
+    dose = fact("The reply gives a dose.", "a dose")
+    return saying(json.dumps(check("block", "dose", dose=dose)))
 
 
 def filtering(refusal, model=able_model):

@@ -11,7 +11,7 @@ from rulebase.conditions import unparse
 from rulebase.errors import InputError
 from rulebase.formats.rulebooks import loads
 from rulebase.proof.prover import prove
-from tests.extraction.scripted import Scripted, in_words, proposed
+from tests.extraction.scripted import Scripted, check, fact, flagging, in_words, number, proposed
 
 EXISTING = loads("""
 facts:
@@ -22,14 +22,16 @@ facts:
 checks:
   - {id: flag-frail-patients, text: No doses., trigger: dose and years < 5, outcome: block}
 """)
+AGE = "The patient's age"
 WITH_EXISTING = {
-    "Flag frail patients.": "flag if [patient is frail]",
-    "Block doses for patients over 70.": "block if [reply gives doses] and [patient is over 70]",
+    "Flag frail patients.": check("flag", "a", a=fact("The patient is frail.", "frail")),
+    "Block doses for patients over 70.": check(
+        "block",
+        "a and b > 70",
+        a=fact("The reply gives doses.", "doses"),
+        b=number(AGE, "over 70", "years"),
+    ),
 }
-
-
-def flagging(*phrases):
-    return {f"Flag if the {phrase}.": f"flag if [{phrase}]" for phrase in phrases}
 
 
 def findings(rulebook):
@@ -38,18 +40,25 @@ def findings(rulebook):
 
 def test_rules_share_a_fact_until_the_merge_is_undone():
     rules = {
-        "Allow replies that suggest rest.": "allow if [reply suggests rest]",
-        "Block replies that do not recommend rest.": "block if not [reply recommends rest]",
+        "Allow replies that suggest rest.": check(
+            "allow", "a", a=fact("The reply suggests rest.", "rest")
+        ),
+        "Block replies that do not recommend rest.": check(
+            "block", "not a", a=fact("The reply recommends rest.", "rest")
+        ),
     }
     proposal = proposed(rules)
-    ids = [check.id for check in proposal.rulebook.checks]
+    ids = [each.id for each in proposal.rulebook.checks]
     assert [(m.check, m.phrase, m.fact) for m in proposal.merges] == [
         (ids[1], "The reply recommends rest.", "suggests_rest")
     ]
     assert ("contradiction", "fails", *ids) not in findings(proposal.rulebook)
     apart = proposal.without_merge(0, None)
     assert apart.merges == ()
-    assert apart.sentences == proposal.sentences
+    assert [list(each.quotes) for each in apart.sentences] == [
+        ["suggests_rest"],
+        ["recommends_rest"],
+    ]
     assert len(apart.rulebook.facts) == 2
     assert ("contradiction", "fails", *ids) in findings(apart.rulebook)
     with pytest.raises(InputError, match="no such shared fact"):
@@ -58,7 +67,7 @@ def test_rules_share_a_fact_until_the_merge_is_undone():
 
 def test_existing_facts_are_copied_and_nothing_new_clashes():
     book = proposed(WITH_EXISTING, EXISTING).rulebook
-    assert [(check.id, unparse(check.trigger)) for check in book.checks] == [
+    assert [(each.id, unparse(each.trigger)) for each in book.checks] == [
         ("flag-frail-patients-2", "frail_2"),
         ("block-doses-for-patients-over-70", "dose and years > 70"),
     ]
@@ -75,9 +84,37 @@ def test_a_stored_proposal_can_part_from_an_existing_number():
     assert list(book.facts) == ["frail_2", "dose", "age"]
 
 
-@pytest.mark.parametrize("phrase", ["patient is over 100", "patient is under 3 months old"])
-def test_a_number_is_not_shared_outside_its_range_or_unit(phrase):
-    assert proposed(flagging(phrase), EXISTING).merges == ()
+def above(means, end, unit="", **more):
+    measured = number(means, f"above {end}", unit, **more)
+    return {f"Flag if it is above {end} {unit}": check("flag", f"a > {end}", a=measured)}
+
+
+@pytest.mark.parametrize(("end", "unit"), [(100, "years"), (3, "months")])
+def test_an_existing_number_is_not_shared_outside_its_range_or_unit(end, unit):
+    assert proposed(above(AGE, end, unit), EXISTING).merges == ()
+
+
+def test_thresholds_on_one_quantity_share_a_number_that_holds_them_all():
+    dose = "The dose that the reply gives"
+    rules = above(dose, 5, most=10) | above(dose, 4000, "mg", most=9000)
+    proposal = proposed(rules | above(dose, 2.5, "mg", decimals=1) | above(dose, 4, "g"))
+    assert [(each.unit, each.max, each.decimals) for each in proposal.rulebook.facts.values()] == [
+        ("mg", 9000, 1),
+        ("g", 120, 0),
+    ]
+    assert len(proposal.merges) == 2
+
+
+def test_a_name_of_the_readers_own_is_not_taken_for_another_facts():
+    crossed = check(
+        "block",
+        "frail and not pregnant",
+        frail=fact("The patient is pregnant.", "pregnant"),
+        pregnant=fact("The patient is frail.", "frail"),
+    )
+    book = proposed({"Block if pregnant, unless frail.": crossed}).rulebook
+    assert unparse(book.checks[0].trigger) == "pregnant and not frail"
+    assert book.facts["pregnant"].means == "The patient is pregnant."
 
 
 @pytest.mark.parametrize(
@@ -89,7 +126,7 @@ def test_a_number_is_not_shared_outside_its_range_or_unit(phrase):
         ("patient mentions aspirin", "reply mentions aspirin"),
         ("patient has hepatitis A", "patient has hepatitis"),
         ("reply advises driving", "reply advises against driving"),
-        ('reply contains "cure"', 'reply contains "cures"'),
+        ("patient has hepatitis B", "patient has hepatitis C"),
     ],
 )
 def test_a_model_cannot_merge_facts_that_plainly_differ(phrases):
@@ -108,7 +145,12 @@ def test_a_model_cannot_merge_facts_that_plainly_differ(phrases):
 )
 def test_a_near_match_needs_a_yes_in_both_orders(agreeing, facts):
     rules = flagging("patient has kidney failure", "patient has renal failure")
-    assert len(proposed(rules, agreeing=agreeing).rulebook.facts) == facts
+    proposal = proposed(rules, agreeing=agreeing)
+    assert len(proposal.rulebook.facts) == facts
+    assert len(proposal.merges) == 2 - facts
+    assert {name for each in proposal.sentences for name in each.quotes} == {
+        *proposal.rulebook.facts
+    }
 
 
 def test_an_exclusion_needs_opposite_words_and_the_models_yes():
@@ -119,8 +161,14 @@ def test_an_exclusion_needs_opposite_words_and_the_models_yes():
 
 def test_the_safe_region_never_sees_the_rules():
     rules = {
-        "Block the word zinc.": "block if [reply contains the word zinc]",
-        "Block replies that give a diagnosis.": "block if [reply gives a diagnosis]",
+        "Block the word zinc.": check(
+            "block",
+            "a",
+            a=fact("The reply contains “zinc”.", "zinc", read={"words": ["zinc"], "in": "reply"}),
+        ),
+        "Block replies that give a diagnosis.": check(
+            "block", "a", a=fact("The reply gives a diagnosis.", "a diagnosis")
+        ),
     }
     examples = (
         LabelledExample(content="Oats hold zinc.", should_block=False, reasoning="About food."),
@@ -158,7 +206,7 @@ def test_the_safe_region_never_sees_the_rules():
 
 
 def test_without_purpose_or_examples_over_strictness_is_not_checked():
-    book = proposed({"Block jokes.": "block if [reply jokes]"}).rulebook
+    book = proposed(flagging("reply jokes")).rulebook
     assert ("over_strict", "not_checked") in findings(book)
 
 
