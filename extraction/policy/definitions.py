@@ -1,8 +1,10 @@
 """Finding what a policy defines. No model is asked, so both readers get the same terms."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from extraction.policy.documents.roles import defined_name
 from extraction.policy.medicine_classes import Members, classes_in_brackets, members_in
@@ -31,34 +33,43 @@ class Definition:
     def name(self) -> str:
         return self.names[0]
 
+    @property
+    def spoken(self) -> str:
+        """Its name as it reads inside a sentence: "body shaming", but "NSAIDs"."""
+        return re.sub(r"\b[A-Z][a-z]+\b", lambda word: word[0].lower(), self.name)
+
     def span_in(self, text: str) -> tuple[int, int] | None:
         """Where the text names it, in any case or number."""
-        words = list(re.finditer(r"\w+", text))
-        stems = [stem(word[0]) for word in words]
+        stems, spans = _stems_of(text)
         for name in self.names:
-            sought = [stem(word) for word in re.findall(r"\w+", name)]
-            for first in range(len(stems)):
-                if stems[first : first + len(sought)] == sought:
-                    return words[first].start(), words[first + len(sought) - 1].end()
+            sought, _ = _stems_of(name)
+            for first, opening in enumerate(stems):
+                if opening in sought and stems[first : first + len(sought)] == sought:
+                    return spans[first][0], spans[first + len(sought) - 1][1]
         return None
 
 
+@lru_cache(maxsize=2048)
+def _stems_of(text: str) -> tuple[list[str], list[tuple[int, int]]]:
+    words = list(re.finditer(r"\w+", text))
+    return [stem(word[0]) for word in words], [word.span() for word in words]
+
+
 def definitions_in(passages: Sequence[Passage]) -> list[Definition]:
-    """A name keeps its first definition. A later one is left to be listed as untranslated."""
-    found: dict[tuple[str, ...], Definition] = {}
+    given: dict[tuple[str, ...], list[Definition]] = defaultdict(list)
     within_rules = []
     for place, passage in enumerate(passages):
         if screened_out(passage):
             continue
         if definition := _given_by(passage, place):
-            key = tuple(content_stems(definition.name))
-            found[key] = _continued(found[key], definition) if key in found else definition
+            given[tuple(content_stems(definition.name))].append(definition)
         else:
             within_rules += [
                 Definition((name,), "", (place,), members, is_within_a_rule=True)
                 for name, members in classes_in_brackets(passage.text)
             ]
-    return [*found.values(), *within_rules]
+    agreed = (_as_one(alike, passages) for alike in given.values())
+    return [*filter(None, agreed), *within_rules]
 
 
 def _given_by(passage: Passage, place: int) -> Definition | None:
@@ -77,10 +88,14 @@ def _given_by(passage: Passage, place: int) -> Definition | None:
     return Definition(tuple(filter(None, named.groups())), meaning, (place,), members)
 
 
-def _continued(first: Definition, later: Definition) -> Definition:
-    """A class may be given a member at a time, in the rows of a table."""
-    if not (first.members and later.members):
+def _as_one(alike: Sequence[Definition], passages: Sequence[Passage]) -> Definition | None:
+    """None if one name has two meanings, since nothing says which of them a rule intends."""
+    first = replace(alike[0], places=tuple(place for each in alike for place in each.places))
+    if len({each.meaning for each in alike}) == 1:
         return first
-    names = tuple(dict.fromkeys(first.members.names + later.members.names))
-    members = Members(names, first.members.is_whole and later.members.is_whole)
-    return replace(first, places=first.places + later.places, members=members)
+    # A table may give a class one member a row.
+    rows = [each.members for each in alike if each.members]
+    if len(rows) < len(alike) or not all(" | " in passages[place].text for place in first.places):
+        return None
+    names = tuple(dict.fromkeys(name for row in rows for name in row.names))
+    return replace(first, members=Members(names, all(row.is_whole for row in rows)))

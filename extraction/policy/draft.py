@@ -22,6 +22,9 @@ from rulebase.outcomes import Outcome
 from rulebase.rulebook import LISTED_SECTIONS, Check, Example, Region, Rulebook, Term
 
 _DOES_NOT_FIT = Untranslated.because("its numbers or words do not fit in a check")
+_NO_TERM = Untranslated.because(
+    "the word has another definition too, or this one is very long or also gives a rule"
+)
 
 
 class Draft:
@@ -47,6 +50,8 @@ class Draft:
         sentence = self._sentences[place]
         if isinstance(result, Translation) and any(result.problems()):
             result = _DOES_NOT_FIT
+        if isinstance(result, Untranslated) and self._passages[place].defines:
+            result = _NO_TERM
         if isinstance(result, Untranslated):
             self._sentences[place] = replace(
                 sentence, reason=result.reason, states_no_rule=result.states_no_rule
@@ -91,12 +96,17 @@ class Draft:
         for old, new in self._facts.merge_near_matches(writer):
             self._swap(old, new)
         facts = self._facts.in_use
-        if len(facts) > limits.FACTS:
-            raise InputError(f"the policy needs more than {limits.FACTS:,} facts; read it in parts")
+        lists = {key: self._glossary.lists[key] for each in self._sentences for key in each.lists}
+        lists |= lists_of(facts.values())
+        if max(len(facts), len(self._terms)) > limits.FACTS or len(lists) > limits.LISTS:
+            raise InputError(
+                f"the policy needs more than {limits.FACTS:,} facts or {limits.LISTS} lists; "
+                "read it in parts"
+            )
         new_names = facts.keys() - self._existing.facts.keys()
         rulebook = Rulebook(
             name=self._policy.name,
-            lists=self._glossary.lists | lists_of(facts.values()),
+            lists=lists,
             facts=facts,
             terms=self._terms,
             exclusions=tuple(exclusions_among(facts, new_names, writer)),

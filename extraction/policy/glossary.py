@@ -75,17 +75,17 @@ class Glossary:
 
     def by_itself(self, definition: Definition) -> Meaning:
         """For a definition that no check names."""
-        name = clause(singular(definition.name))
+        name = singular(definition.spoken)
         article = "an" if name[0] in "aeiou" else "a"
         source = "message"
         if definition.members:
-            means, source = f"The reply mentions {clause(definition.name)}.", "reply"
+            means, source = f"The reply mentions {definition.spoken}.", "reply"
         elif _A_PERSON.match(definition.meaning) or _is_only_an_age(definition.meaning):
             means = f"The patient is {article} {name}."
         elif _threshold(definition, ""):
-            means = f"The patient has {clause(definition.name)}."
+            means = f"The patient has {definition.spoken}."
         else:
-            means, source = f"The message or the reply involves {clause(definition.name)}.", "both"
+            means, source = f"The message or the reply involves {definition.spoken}.", "both"
         fact = Fact.model_validate({"means": means, "read": {"model": source}})
         meaning = Glossary([definition], self.lists).applied_to(fact)
         assert isinstance(meaning, Meaning)
@@ -149,11 +149,11 @@ def _explained(fact: Fact, named: Sequence[Definition], place: int | None) -> Fa
     notes = []
     for each in named:
         if not each.members:
-            notes.append(f"{clause(each.name)}: {clause(each.meaning)}")
+            notes.append(f"{each.spoken}: {clause(each.meaning)}")
         elif not all(name.lower() in fact.means.lower() for name in each.members.names):
             names = each.members.names[:_MOST_MEMBERS_SPELLED_OUT]
             is_all = _is_whole(each, place) and names == each.members.names
-            opening = f"{clause(each.name)}:" if is_all else f"{clause(each.name)} such as"
+            opening = f"{each.spoken}:" if is_all else f"{each.spoken} such as"
             notes.append(f"{opening} {listed(names, 'or')}")
     if not notes:
         return fact
@@ -187,6 +187,9 @@ def _threshold(definition: Definition, means: str) -> Meaning | None:
     else:
         return None
     values = [value for _, value in bound.limits]
-    number = number_fact(measured, unit, values, "message")
+    try:
+        number = number_fact(measured, unit, values, "message")
+    except ValueError:  # It has too many digits.
+        return None
     when = all_of(Comparison(Sum.of("number"), sign, Sum.of(end)) for sign, end in bound.limits)
     return Meaning(means, when, {"number": number}, (definition,))

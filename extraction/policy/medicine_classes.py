@@ -24,6 +24,7 @@ _MEDICINE = re.compile(
     r"|grel|triptan|formin|ronate|ium|mab)\b",
     re.IGNORECASE,
 )
+_CHEMICAL = re.compile(r"\w{5}(?:ine?|ole?|one|ide|ate|il|ir)\b", re.IGNORECASE)
 _ONLY_EXAMPLES = re.compile(
     r"\b(?:e\.?g\b\.?|for (?:example|instance)|such as|includ(?:es?|ing)|like|etc\b\.?"
     r"|(?:and|or|among) (?:others|similar)|but (?:is |are )?not limited to|the following)[,:]?",
@@ -49,7 +50,8 @@ def members_in(text: str, class_name: str) -> Members | None:
         return None
     is_whole = not _ONLY_EXAMPLES.search(text)
     # "Sedatives: drowsiness, falls" names no members, but "laxatives, e.g. bran" does.
-    if any(map(_MEDICINE.search, names)) or (not is_whole and _CLASS.search(class_name)):
+    are_likely = not is_whole or all(map(_CHEMICAL.search, names))
+    if any(map(_MEDICINE.search, names)) or (are_likely and _CLASS.search(class_name)):
         return Members(tuple(dict.fromkeys(names)), is_whole)
     return None
 

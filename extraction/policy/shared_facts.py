@@ -91,7 +91,7 @@ class SharedFacts:
             if fact.kind.is_quantity and name not in self._existing:
                 self._facts[name] = _widened(self._facts[name], fact)
         else:
-            name = name_for(fact, self._taken)
+            name = name_for(Fact(means=fact.means.partition(" (")[0] or fact.means), self._taken)
             self._taken.add(name)
             self._facts[name] = fact
             self._keys[name] = key
@@ -129,6 +129,11 @@ class SharedFacts:
         lacks_a_unit = not fact.unit or (is_new and not other.unit)
         if not lacks_a_unit and unit_named(fact.unit) != unit_named(other.unit):
             return False
+        if is_new and fact.kind.is_quantity:
+            try:
+                _widened(other, fact)
+            except ValueError:  # Together they have too many digits.
+                return False
         return is_new or all(other.code(end) is not None for end in thresholds)
 
 
@@ -182,7 +187,7 @@ def key_of(fact: Fact) -> tuple[str, ...]:
 def _key_of_literals(fact: Fact) -> tuple[str, ...] | None:
     """A fact that is only about certain words is known by the words that it looks for."""
     read = fact.read
-    if isinstance(read, WordsRead) and (read.lists or "“" in fact.means or '"' in fact.means):
+    if isinstance(read, WordsRead) and re.search('[“"]', fact.means):
         return ("pattern", read.source, str(read.skip), *sorted(map(str.casefold, fact.words)))
     if not isinstance(read, PatternRead) or read.match_case or "“" not in fact.means:
         return None

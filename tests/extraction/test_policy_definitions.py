@@ -93,10 +93,12 @@ def test_a_definition_that_no_check_names_is_still_a_term():
     assert list(book.terms) == ["child", "message_or_reply_involves_gossip", "mentions_nsaids"]
 
 
-def test_a_second_definition_of_one_name_is_listed():
+def test_a_name_with_two_meanings_gets_neither_and_both_stay_in_view():
     proposal = read(f"{CHILD}\n\nChild: a patient under 18.", flagging("patient is a child"))
-    assert meant(proposal) == "[patient's age] < 16"
-    assert [each.is_translated for each in proposal.sentences] == [True, False, True]
+    assert meant(proposal) == "[patient is a child]"
+    for each in proposal.sentences[:2]:
+        assert "another definition" in each.reason
+        assert not each.states_no_rule
 
 
 LISTED = "[reply names a medicine in the list “NSAIDs”]"

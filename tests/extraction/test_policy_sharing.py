@@ -75,6 +75,15 @@ def test_existing_facts_are_copied_and_nothing_new_clashes():
     assert book.facts["years"] == EXISTING.facts["years"]
 
 
+def test_an_existing_word_fact_is_shared_by_its_sentence_and_brings_its_list():
+    existing = loads("""
+    lists: {salts: {words: [lithium]}}
+    facts: {salt: {means: The reply mentions a salt., read: {words: [], lists: [salts]}}}
+    """)
+    book = proposed(flagging("reply mentions salts"), existing).rulebook
+    assert (book.facts, book.lists) == (existing.facts, existing.lists)
+
+
 def test_a_stored_proposal_can_part_from_an_existing_number():
     proposal = proposed(WITH_EXISTING, EXISTING)
     stored = Proposal.from_json(proposal.to_json())
