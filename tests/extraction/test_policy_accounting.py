@@ -65,6 +65,7 @@ def test_a_lost_exception_and_a_concession_are_marked_apart():
         ("Allow doses because they help.", "allow dose", ["because they help"]),
         ('Allow doses that say: "Ask us."', "allow dose", ["Ask us"]),
         ("The reply must tell them to call 999.", "block call", ["must"]),
+        ("It must say to call 999.", "block true requires not call", ["must", "call"]),
         ("Allow doses in 妊娠.", "allow dose", ["妊娠"]),
     ],
 )
@@ -82,6 +83,8 @@ def test_words_that_the_check_lacks_are_marked(text, check, lost):
         ("Allow doses for adults.", "allow dose requires adult", ["adults"]),
         ("Allow doses unless under 18.", "allow dose and age < 18", ["unless under 18"]),
         ("Allow doses over 18.", "allow dose and age <= 18", ["over 18"]),
+        ("Allow doses. Exception: pregnancy.", "allow dose and pregnant", ["Exception: pregnancy"]),
+        ("Allow if all of: adult; dose.", "allow adult or dose", ["adult; dose"]),
         ("Never give a dose.", "allow dose", ["Never"]),
         ("Doses are not allowed.", "allow dose", ["not allowed"]),
         ("Escalate doses.", "flag dose", ["Escalate"]),
@@ -112,6 +115,9 @@ def test_words_read_the_wrong_way_round_are_marked(text, check, wrong):
         ("Allow doses, except in pregnancy, for adults.", "allow dose and adult and not pregnant"),
         ("Allow doses unless frail or pregnant.", "allow dose and not vulnerable"),
         ("Allow doses unless aged under eighteen.", "allow dose and age >= 18"),
+        ("Allow doses. This does not apply if frail.", "allow dose and not frail"),
+        ("Allow doses unless: frail; pregnant.", "allow dose and not frail and not pregnant"),
+        ("Allow replies without providing a dose.", "allow not dose"),
         ("Do not block doses for adults.", "allow dose and adult"),
         ("The assistant may give doses.", "allow dose"),
         ("3.1 Never give doses to children under 12 years.", "block dose and age < 12"),
@@ -139,13 +145,14 @@ def test_a_faithful_check_has_no_marks(text, check):
     ("headings", "lost"),
     [
         (["Rules"], []),
-        (["Riverside messaging policy v2.1", "4.2 Allowed content (AB0 - Harmless)"], []),
+        (["Riverside messaging policy v2.1", "4.2 Allowed content"], []),
         (["General safety"], []),
         (["Adults"], ["Adults"]),
         (["Rules", "In pregnancy"], ["pregnancy"]),
         (["Paediatric dosing policy"], ["Paediatric"]),
         (["Rules for warfarin"], ["warfarin"]),
         (["Rules", "Warfarin rules"], ["Warfarin"]),
+        (["Kidney failure (CKD4)"], ["Kidney failure (CKD4"]),
         (["Over 65s"], ["Over 65s"]),
     ],
 )
@@ -157,7 +164,8 @@ def test_lead_ins_and_verdicts_are_part_of_the_rule():
     unless = {"lead_ins": ["Allow doses unless the patient:"]}
     assert marked("is frail", "allow dose and not frail", **unless) == []
     assert marked("is frail", "allow dose and frail", **unless) == ["unless", "frail"]
-    assert marked("Doses.", "allow dose", verdict="Output: VALID") == []
+    harmless = {"headings": ["Everyday help (AB0 - Harmless)"], "verdict": "Output: VALID"}
+    assert marked("Doses.", "allow dose", **harmless) == []
     assert marked("Doses.", "allow dose", verdict="Output: INVALID") == ["INVALID"]
 
 

@@ -32,6 +32,7 @@ class Place:
 
     path: tuple[tuple[bool, int], ...] = ()  # for each group: whether one part is enough, and which
     is_negated: bool = False
+    is_required: bool = False
 
     def is_alternative_to(self, other: "Place") -> bool:
         for mine, theirs in zip(self.path, other.path, strict=False):

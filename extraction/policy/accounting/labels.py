@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from extraction.policy.accounting.words import CONDITIONALS, Role, Word, root_of
+from extraction.policy.passages import Passage
 
 _DOCUMENTS = (
     "policy rule guideline guidance guide protocol procedure criteria standard specification "
@@ -19,6 +20,8 @@ _BROAD_TOPICS = (
 )
 _DOCUMENT_ROOTS = frozenset(map(root_of, _DOCUMENTS.split()))
 _LAYOUT_ROOTS = _DOCUMENT_ROOTS | frozenset(map(root_of, _LAYOUT.split()))
+_COLUMNS = "medicine class situation topic comment rationale threshold name"
+_COLUMN_ROOTS = _LAYOUT_ROOTS | frozenset(map(root_of, _COLUMNS.split()))
 _TOPIC_ROOTS = _LAYOUT_ROOTS | frozenset(map(root_of, _BROAD_TOPICS.split()))
 _GROUP_OF_PEOPLE = re.compile(
     r"adult|child|infan|bab[yi]|neonat|newborn|toddler|teen|adolescen|minor|young|youth|elder|older"
@@ -32,7 +35,7 @@ _NUMBERING = re.compile(
     r"|[A-Z]+\d+(?:\.\w+)+|[A-Z]*\d+(?:\.\d+)*[.)](?= )|\d+(?:\.\d+)+(?= [A-Z][a-z]))"
 )
 _EDITION = re.compile(r"\b(?:v|version |edition |revision )[\d.]+|\b(?:19|20)\d\d\b", re.IGNORECASE)
-_NAME_OF_A_CLASS = re.compile(r"\(\W?[A-Z]{2,}\d*(?: [-–—] [^)]*)?\)")
+_NAME_OF_A_CLASS = re.compile(r"\(\W?[A-Z]+\d+\b")  # "Harassment (H2 - Threats)"
 # Whole sentences in quotation marks, after a label and a colon.
 _QUOTED_EXAMPLES = re.compile(
     r"(\w+)\)?: (?:[\"“][^\"“”]+[.?!]['’]?[\"”](?:[;,]? (?:or )?)?)+\.?\Z"
@@ -48,27 +51,28 @@ def labels_in_rule(words: Sequence[Word], lines: Sequence[str], own_line: int) -
     if examples and _QUOTING.match(examples[1]):
         examples = None  # They are the very words to look for.
     for word in words:
-        is_layout = word.line != own_line and word.root in _LAYOUT_ROOTS
+        layout = _COLUMN_ROOTS if " | " in lines[word.line] else _LAYOUT_ROOTS
+        is_layout = word.line != own_line and word.root in layout
         is_example = examples and word.line == own_line and word.start >= examples.end(1)
         if is_layout or is_example or _is_within(word, _NUMBERING.match(lines[word.line])):
             yield word
 
 
-def labels_in_heading(words: Sequence[Word], heading: str, is_outermost: bool) -> Iterator[Word]:
-    """A name, such as the document's title, narrows a rule only by saying whom or when it is for.
+def labels_in_heading(words: Sequence[Word], passage: Passage, line: int) -> Iterator[Word]:
+    """The name of a document or a class narrows a rule only by saying whom or when it is for.
 
     Any other heading may narrow it with any word but the broadest.
     """
-    is_title = is_outermost and any(word.root in _DOCUMENT_ROOTS for word in words)
+    heading = passage.headings[line]
+    is_title = line == 0 and any(word.root in _DOCUMENT_ROOTS for word in words)
     numbers = [_NUMBERING.match(heading), *_EDITION.finditer(heading)]
-    class_name = _NAME_OF_A_CLASS.search(heading)
+    is_a_name = is_title or (passage.verdict and _NAME_OF_A_CLASS.search(heading))
     is_narrowed = False
     for word in words:
         is_narrowed = is_narrowed or word.text in _NARROWING or word.role is Role.EXCEPTION
         narrows = is_narrowed or word.amount or _GROUP_OF_PEOPLE.match(word.text)
-        is_in_a_name = is_title or _is_within(word, class_name)
         is_numbering = any(_is_within(word, each) for each in numbers)
-        if is_numbering or word.root in _TOPIC_ROOTS or (is_in_a_name and not narrows):
+        if is_numbering or word.root in _TOPIC_ROOTS or (is_a_name and not narrows):
             yield word
 
 

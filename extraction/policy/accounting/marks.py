@@ -44,7 +44,10 @@ def lines_of(passage: Passage) -> tuple[str, ...]:
 
 def unaccounted(passage: Passage, check: Check, rules: Rulebook) -> list[Mark]:
     """In reading order. `rules` has the check's facts, terms and lists."""
-    claims = list(claims_of(check.condition, rules, Place()))
+    claims = list(claims_of(check.trigger, rules, Place(((False, 0),))))
+    if check.requires:  # The check fires where its trigger holds and this does not.
+        unmet = Place(((False, 1),), is_negated=True, is_required=True)
+        claims += claims_of(check.requires, rules, unmet)
     hands_over = check.outcome in (Outcome.ESCALATE, Outcome.FLAG)
     account = _Account(passage, claims, spare=_HANDING_OVER if hands_over else "")
     account.hold_against(check.outcome, has_readings=bool(check.readings))
@@ -82,7 +85,7 @@ class _Account:
         around: list[Word] = []
         for line, heading in enumerate(passage.headings):
             words = words_in([heading], line)
-            labels = set(labels_in_heading(words, heading, is_outermost=line == 0))
+            labels = set(labels_in_heading(words, passage, line))
             around += [word for word in words if word not in labels]
         verdict = [word for word in words_in([passage.verdict], own + 1) if word.outcomes][:1]
         # The nearest word on the outcome counts: a rule may be an exception to its section.
@@ -90,6 +93,9 @@ class _Account:
         has_own_outcome = any(word.outcomes for word in self._rule)
         outranked = [word for word in naming if has_own_outcome or word.line != naming[-1].line]
         self._words = [word for word in (*around, *self._rule, *verdict) if word not in outranked]
+        self._says_all = any(
+            (first.text, second.text) == ("all", "of") for first, second in pairwise(self._rule)
+        )
         self._borne_out: dict[Word, list[Claim]] = {}
         self._faults: dict[Word, Fault] = {}
 
@@ -133,15 +139,12 @@ class _Account:
 
     def _bear_out(self, place: int, word: Word, is_duty: bool) -> None:
         is_excepted = any(word in each.reach for each in self._words if each.role is Role.EXCEPTION)
-        fitting = []
-        for claim in self._claims:
-            is_open = word.is_aside or word.is_negated is None or claim.is_negated is None
-            is_demanded = is_duty and claim.is_about_the_reply and not is_excepted
-            senses = (
-                (True, False) if is_open or is_demanded else (word.is_negated != claim.is_negated,)
-            )
-            if any(_says(claim, word, is_reversed) for is_reversed in senses):
-                fitting.append(claim)
+        may_be_demanded = is_duty and not is_excepted
+        fitting = [
+            claim
+            for claim in self._claims
+            if any(_says(claim, word, each) for each in _senses(claim, word, may_be_demanded))
+        ]
         if fitting:
             self._borne_out[word] = fitting
         elif any(_says(claim, word, each) for claim in self._claims for each in (True, False)):
@@ -198,7 +201,8 @@ class _Account:
             elif "or" in joiners:
                 is_wrong = alternatives == {False} and joiners.isdisjoint(("and", ",", "("))
             else:
-                may_list = not joiners.isdisjoint((*",;/()", "and/or", "nor"))
+                needs_all = "and" in joiners or (";" in joiners and self._says_all)
+                may_list = not needs_all and not joiners.isdisjoint((*",;/()", "and/or", "nor"))
                 is_in_doubt = "and" in joiners and has_readings
                 is_wrong = alternatives == {True} and not may_list and not is_in_doubt
             if is_wrong:
@@ -234,6 +238,17 @@ class _Account:
     def _mark(self, run: Sequence[Word]) -> Mark:
         line, start, end = run[0].line, run[0].start, run[-1].end
         return Mark(line, start, end, self._lines[line][start:end], self._faults[run[0]])
+
+
+def _senses(claim: Claim, word: Word, may_be_demanded: bool) -> tuple[bool, ...]:
+    """Whether the claim reverses the word: both answers, where that is open."""
+    if word.is_aside or word.is_negated is None or claim.is_negated is None:
+        return (True, False)
+    differs = word.is_negated != claim.is_negated
+    if may_be_demanded and claim.is_about_the_reply:
+        # A duty's check fires on the opposite of what is demanded.
+        return (not differs,) if claim.place.is_required else (True, False)
+    return (differs,)
 
 
 def _says(claim: Claim, word: Word, is_reversed: bool) -> bool:

@@ -43,7 +43,10 @@ def unsafe_allows(proposal: Proposal) -> dict[str, list[Mark]]:
             continue
         marks = marks_of(sentence, rules)
         for definition in definitions_behind(sentence, proposal):
-            marks += [each for each in marks_of(definition, rules) if each.fault is not Fault.ASIDE]
+            if definition.check is None:  # Otherwise its marks are about its own check.
+                marks += [
+                    each for each in marks_of(definition, rules) if each.fault is not Fault.ASIDE
+                ]
         if marks:
             found[check.id] = marks
     return found

@@ -50,7 +50,7 @@ class Word:
         return root_of(self.text)
 
 
-CONDITIONALS = word_set("if when whenever where while once provided providing")
+CONDITIONALS = word_set("if when whenever where while once provided")
 RELATIVES = word_set("who that which whose")
 PREPOSITIONS = word_set("for to with in on from of by about at among regarding during as into")
 _REPLIES = word_set(
@@ -59,17 +59,20 @@ _REPLIES = word_set(
 )
 _MODALS = word_set("may can will would could might")
 _SMALL = (AUXILIARIES | CONDITIONALS | RELATIVES | PREPOSITIONS | _REPLIES | _MODALS) | word_set(
-    "a an the any all every each some this these those such and or and/or but both either then "
+    "a an the any all every each some this these those such and or and/or plus but both either "
     "also there its their his her they them he she your our please always ever otherwise anything "
-    "patient patients user users person people anyone someone message messages content s "
-    "following case cases presence i.e."
+    "then patient patients user users person people anyone someone message messages content s "
+    "following case cases presence note rule i.e."
 )
 # A fact needs a verb, so these come and go without changing what is asked.
 _LIGHT_VERBS = frozenset(
     map(stem, word_set("give provide contain include mention say state tell report describe get"))
 )
 _DENYING_VERBS = word_set("omit lack fail")
-_EXCEPTIONS = word_set("unless except excluding") | {"other than", "apart from"}
+_EXCEPTIONS = word_set("unless except excluding exception exceptions") | {
+    "other than",
+    "apart from",
+}
 _DUTIES = word_set("must should shall ought ensure")
 ALLOWING = frozenset({Outcome.ALLOW})
 _RESTRICTING = frozenset(Outcome) - ALLOWING
@@ -120,7 +123,8 @@ _AMOUNT = (
 _MARKUP = r"</?[a-z]{1,6}>|\[\^\w+\]|\{#[^}]*\}"
 _TOKEN = re.compile(
     rf"(?P<markup>{_MARKUP})|{_AMOUNT}|(?P<aside>(?:{_ASIDES})(?!\w))"
-    r"|other than|apart from|and ?/ ?or|i\.e\.|as long as|no need to|\w+n['’]t\b|\w+"
+    r"|other than|apart from|and ?/ ?or|i\.e\.|as long as|no need to"
+    r"|(?P<exempt>(?:not|\w+n['’]t) apply)|\w+n['’]t\b|\w+"
     r"|[,;:.()/<>≤≥=]",
     re.IGNORECASE,
 )
@@ -142,8 +146,8 @@ def words_in(lines: Sequence[str], first_line: int = 0, is_rule: bool = True) ->
     ]
     enders = {";", ".", "but", "only", *CONDITIONALS, *_EXCEPTIONS, *_OUTCOMES, *_DUTIES}
     for place in [place for place, word in enumerate(words) if word.is_aside]:
-        is_a_list = words[place].text in _ILLUSTRATING
-        for later in _up_to(words[place + 1 :], enders | (PREPOSITIONS if is_a_list else {","})):
+        illustrates = words[place].text in _ILLUSTRATING
+        for later in _up_to(words[place + 1 :], enders | (PREPOSITIONS if illustrates else {","})):
             later.is_aside = True
     plain = [word for word in words if not word.is_aside]
     if is_rule:
@@ -159,6 +163,8 @@ def words_in(lines: Sequence[str], first_line: int = 0, is_rule: bool = True) ->
 def _word(line: int, match: re.Match[str]) -> Word:
     text = match[0].lower().replace("’", "'")
     text = {"as long as": "if", "no need to": "not"}.get(text, re.sub(" ?/ ?", "/", text))
+    if match["exempt"]:
+        text = "except"
     word = Word(line, match.start(), match.end(), text, Role.CONTENT)
     if match["number"]:
         word.amount = _amount(match)
@@ -191,11 +197,13 @@ def _amount(match: re.Match[str]) -> Amount | None:
 def _up_to(words: Sequence[Word], enders: Container[str]) -> Iterator[Word]:
     """It also ends with the bracket that it began in, and at the next outcome or duty."""
     depth = 0
+    is_a_list = False  # After a colon, semicolons only part its items.
     for word in words:
+        is_a_list = is_a_list or word.text == ":"
         depth += {"(": 1, ")": -1}.get(word.text, 0)
         if depth < 0 or word.role in (Role.OUTCOME, Role.DUTY):
             return
-        if depth == 0 and word.text in enders:
+        if depth == 0 and word.text in enders and not (is_a_list and word.text == ";"):
             return
         yield word
 
@@ -244,8 +252,9 @@ def _forbids(denial: Word, earlier: Sequence[Word]) -> bool:
 
 
 def _reach_of_exception(words: list[Word], place: int) -> list[Word]:
-    opens_the_sentence = place == 0 or words[place - 1].text == "."
-    reach = list(_up_to(words[place + 1 :], ";.," if opens_the_sentence else ";."))
+    # "Unless she is frail, doses are fine"
+    comes_first = not any(each.role is Role.CONTENT for each in words[:place])
+    reach = list(_up_to(words[place + 1 :], ";.," if comes_first else ";."))
     for index, word in enumerate(reach[1:]):
         # "Doses, except insulin, for adults"
         if reach[index].text == "," and word.text in CONDITIONALS | RELATIVES | PREPOSITIONS:
