@@ -25,7 +25,7 @@ from rulebase.kleene import Truth
 from rulebase.rulebook import Check
 from rulebase.rulebook import Rulebook as Rules
 
-# Enough to tell "most" from "few": a check that holds 3 in 4 shows as most 99 times in 100.
+# Enough to tell "most" from "few": a check that holds 3 in 4 is missed under once in 100.
 SAMPLE = 30
 _SAMPLE_WITH_NO_MODEL = 300
 

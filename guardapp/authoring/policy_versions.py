@@ -140,7 +140,11 @@ class Lineage:
             placed.update(each.key for each in inherited)
             if change.new is not None:
                 origins[change.new] += inherited
-        place_of = {sentence.text: place for place, sentence in enumerate(self.sentences)}
+        place_of = {
+            text: place
+            for place, sentence in enumerate(self.sentences)
+            for text in (sentence.source.text, sentence.text)
+        }
         for check in self._draft.checks:
             if check.id not in placed and check.source in place_of:
                 origins[place_of[check.source]].append(Origin(check.id, None))

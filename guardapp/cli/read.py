@@ -100,11 +100,16 @@ def _since(existing: Rulebook, proposal: Proposal) -> Iterator[str]:
         if check.source:
             checks_from.setdefault(check.source, []).append(check.id)
     old = [Sentence(source) for source in checks_from]
-    changes = sentence_changes(old, proposal.sentences)
+    # A source is a list's item alone, or, from the first release, joined to the list's opening.
+    new = [
+        Sentence(each.text if each.text in checks_from else each.source.text, each.check)
+        for each in proposal.sentences
+    ]
+    changes = sentence_changes(old, new)
     if not any(change.kind in ("unchanged", "changed") for change in changes):
         return  # It is another policy.
     for change in changes:
-        now = proposal.sentences[change.new] if change.new is not None else None
+        now = new[change.new] if change.new is not None else None
         if change.old is None:
             if now and now.check:
                 yield f"New, with no check in the rulebook yet: “{now.text}”"

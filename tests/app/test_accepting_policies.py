@@ -6,6 +6,7 @@ from guardapp.authoring.drafts import stamp
 from guardapp.errors import RefusedError
 from guardapp.jobs.models import Job
 from guardapp.jobs.running import run_job
+from guardapp.pages.drafts.fact_form import FactForm
 from rulebase.conditions import unparse
 from tests.app.clinic import finish_jobs, words
 from tests.app.policy_desk import FACTS, Desk
@@ -67,6 +68,20 @@ def test_only_a_real_change_puts_it_in_the_draft_and_only_once(clinic, desk):
     assert "In the draft, edited" in desk.page()
 
 
+def test_the_missing_fact_can_be_made_inside_the_form(clinic, desk):
+    desk.read(PREGNANCY, "allow advice")
+    tab = editing(desk)
+    new = {f"new-{name}": values for name, values in FactForm.blank_fields().lists()}
+    new |= {"new-means": "The patient is pregnant.", "new-source": "supplied"}
+    row = NOT_PREGNANT | {"trigger-1-name": "+"}
+    redrawn = tab.client.post(tab.url, tab.fields | new | row | {"do": "create:trigger-1"})
+    (name,) = clinic.rules.facts
+    assert clinic.rules.checks == ()
+    assert redrawn.context["form"].posted["trigger-1-name"] == name
+    tab.save(**NOT_PREGNANT | {"trigger-1-name": name})
+    assert unparse(clinic.rules.checks[0].trigger) == f"advice and not {name}"
+
+
 def test_a_reason_need_only_be_struck_from_the_rule(clinic, desk):
     desk.read("Allow dose advice because it saves a visit.", "allow advice")
     tab = editing(desk)
@@ -104,7 +119,7 @@ def test_a_check_that_would_hold_most_of_the_archive_says_so_with_its_count(clin
     page = desk.read(text, "block dose", "block kidney_disease", "block pregnant")
     most = "This would hold back most of the archive. It would hold back"
     assert f"{most} 4 of the 5 archived cases." in page
-    assert f"{most} 5 of the 5 archived cases. In 5 of those, that is only because" in page
+    assert f"{most} 5 of the 5 archived cases. That is only because" in page
     assert f"{most} 1 of" not in page
     assert "It would hold back 1 of the 5" in page
     assert "Before you accept them all: Together they would hold back most" in page

@@ -98,8 +98,8 @@ class Handoff:
         self.removed = [self._removed(each) for each in lineage.changes if each.kind == "removed"]
         self.changes = Counter(change.kind for change in lineage.changes)
 
-        in_rows = [offer for row in self.sentences for offer in row.offers]
-        undecided = [offer for offer in in_rows if offer.is_open]
+        in_rows = {offer.name: offer for row in self.sentences for offer in row.offers}
+        undecided = [offer for offer in in_rows.values() if offer.is_open]
         for section in ("safe", "exclusions", "examples"):
             undecided += [offer for offer in self.offers[section].values() if offer.is_open]
         self.to_edit = [offer for offer in undecided if offer.needs_editing]
@@ -111,7 +111,9 @@ class Handoff:
         marks = marks_of(sentence, self._reading.proposal.rulebook)
         row = Row(place + 1, sentence, marked_passage(sentence.source, marks))
         row.marks = self._reading.unsafe_allows.get(sentence.check or "", marks)
-        keys = {"checks": [sentence.check or ""], "terms": sentence.terms, "lists": sentence.lists}
+        keys = {"terms": sentence.terms, "lists": sentence.lists}
+        if sentence.check:  # A class that a rule spells out comes with its check.
+            keys = {"checks": (sentence.check,)}
         for section, own in keys.items():
             row.offers += [self.offers[section][key] for key in own if key in self.offers[section]]
         if earlier := self._lineage.earlier:

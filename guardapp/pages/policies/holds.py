@@ -44,6 +44,8 @@ def _count(holding: Holding, subject: str) -> str:
     else:
         share = f"{holding.held:,} of the {cases}"
     says = f"{subject.capitalize()} would hold back {share}."
-    if holding.unsure:
+    if holding.unsure == holding.held > 0:
+        says += f" That is only because {subject} cannot tell."
+    elif holding.unsure:
         says += f" In {holding.unsure:,} of those, that is only because {subject} cannot tell."
     return says

@@ -8,6 +8,7 @@ from django.utils.safestring import SafeString
 
 from extraction.policy import Sentence
 from extraction.policy.accounting import Fault, Mark, in_quotes, lines_of
+from extraction.policy.accounting.labels import without_numbering
 from extraction.policy.passages import Passage
 from extraction.policy.versions import word_edits
 
@@ -61,11 +62,16 @@ def marks_in_words(marks: Sequence[Mark]) -> str:
     return " ".join(_SAYS[fault].format(in_quotes(own)) for fault, own in by_fault.items() if own)
 
 
+def _unnumbered(passage: Passage) -> Passage:
+    headings = [without_numbering(each, is_heading=True).strip() for each in passage.headings]
+    return passage.model_copy(update={"headings": tuple(filter(None, headings))})
+
+
 def rewording(old: Sentence, new: Sentence) -> SafeString | None:
     """Word by word, with any heading that changed. None if no word did."""
     before, after = old.text, new.text
     if old.passage and new.passage:
-        was, now = lines_of(old.passage), lines_of(new.passage)
+        was, now = (lines_of(_unnumbered(each)) for each in (old.passage, new.passage))
         before = " › ".join(line for line in was if line not in now or line == old.passage.text)
         after = " › ".join(line for line in now if line not in was or line == new.passage.text)
     if before == after:
