@@ -100,7 +100,7 @@ class Proposal:
         merge = self.merges[index]
         book = self.rulebook
         own = merge.own or book.facts[merge.fact].model_copy(update={"means": merge.phrase})
-        taken = set(book.facts)
+        taken = book.names
         if existing:
             taken.update(existing.names)
         name = name_for(own, taken)

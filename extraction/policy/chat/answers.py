@@ -10,7 +10,7 @@ from extraction.policy.chat.grounding import Fault, refuse_unless_grounded, verb
 from extraction.policy.passages import Passage
 from extraction.policy.translations import QuotedFact, Translation, Untranslated
 from extraction.policy.vocabulary import STATES_A_RULE
-from rulebase.english import clause, clipped, sentence
+from rulebase.english import clause, clipped
 from rulebase.errors import InputError
 from rulebase.facts import Fact
 from rulebase.fields import FactName, Number, Part, Sentence, Text, When
@@ -90,7 +90,7 @@ def translation_in(passage: Passage, answer: str) -> Translation | Untranslated:
 def _no_rule(passage: Passage, why: str) -> Untranslated:
     """What is worded as a rule stays in plain view, whatever the model says of it."""
     is_worded_as_one = any(map(STATES_A_RULE.search, (passage.text, *passage.lead_ins)))
-    reason = f"The model found no rule here. {sentence(clipped(why, _WORDS_OF_A_REASON))}"
+    reason = f"The model found no rule here, and says: “{clipped(why, _WORDS_OF_A_REASON)}”"
     return Untranslated(reason, states_no_rule=not (is_worded_as_one or passage.verdict))
 
 
