@@ -87,6 +87,7 @@ class LabelledOutput(Part):
     content: Text
     expected_action: Action
     reason: Text = ""
+    source: Text = ""  # which of Unmask's files it came from
 
 
 class Manifest(Part):

@@ -179,6 +179,15 @@ def test_a_manifest_is_case_sensitive_unless_flagged_and_survives_export():
     assert loads(to_yaml(rulebook)) == rulebook
 
 
+def test_a_manifest_as_unmask_writes_it_has_sources_and_may_wait_a_minute():
+    written = MANIFEST.replace("reason: News", "reason: News, source: manifest")
+    assert loads(written) == loads(MANIFEST)
+    rulebook = loads(written.replace("seconds: 0.2", "seconds: 60.0"))
+    assert {fact.reader.timeout_seconds for fact in rulebook.facts.values()} == {60}
+    with pytest.raises(InputError, match=r"match_timeout_seconds.*60"):
+        loads(written.replace("seconds: 0.2", "seconds: 61"))
+
+
 def test_a_manifests_error_names_its_rule():
     with pytest.raises(InputError, match=r"line 9, rules\[block-trade-word\].*cannot be used"):
         loads(MANIFEST.replace("(buy|sell)", "(buy"))

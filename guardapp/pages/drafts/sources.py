@@ -14,6 +14,7 @@ from guardapp.pages.drafts.values import NumberField, lines_of
 from guardapp.pages.drafts.word_entry import problems_with, words_box, words_typed
 from guardapp.pages.forms import Paragraphs, tick_boxes
 from guardapp.rating.questions import wording_of
+from rulebase import limits
 from rulebase.facts import Fact
 from rulebase.formats.rulebooks import to_data
 from rulebase.model_read import ModelRead
@@ -33,7 +34,8 @@ _SEARCH_OPTIONS = {
     "match_case": forms.BooleanField(label="Capital letters must match", required=False),
     "timeout_seconds": NumberField(
         label="Time limit in seconds",
-        help_text="A search that takes longer makes the case suspect.",
+        help_text=f"At most {limits.PATTERN_SECONDS}. A search that takes longer makes the case "
+        "suspect. A live reply waits for the search, so keep it short.",
     ),
 }
 _ONLY_YES_OR_NO = "Exact words and patterns can only answer yes or no."
