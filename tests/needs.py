@@ -4,6 +4,7 @@ Without it they skip with a reason, except in CI, where they fail.
 """
 
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -21,3 +22,14 @@ def shared_file(name):
     if not path.exists():
         missing(f"the public data set {name} is not in ../shared/data")
     return path
+
+
+def chromium():
+    program = (
+        os.environ.get("GUARDAPP_CHROMIUM")
+        or shutil.which("chromium")
+        or shutil.which("chromium-browser")
+    )
+    if not program:
+        missing("Chromium is not installed")
+    return program

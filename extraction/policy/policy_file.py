@@ -1,15 +1,17 @@
-"""A policy as its author wrote it, read from text, Markdown or Unmask's YAML."""
+"""A policy as its author wrote it, read from Word, PDF, text, Markdown or Unmask's YAML."""
 
 import io
 import re
-import unicodedata
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, ConfigDict
 
 from extraction.policy import limits
+from extraction.policy.documents.characters import cleaned, one_line
+from extraction.policy.documents.files import contents_of
 from extraction.policy.documents.layout import blocks_in
 from extraction.policy.documents.sections import nested
+from extraction.policy.documents.whole_sections import loose_exceptions
 from extraction.policy.passages import Passage
 from extraction.policy.sentences import sentences_and_passages
 from rulebase import spellings
@@ -19,19 +21,9 @@ from rulebase.formats.documents import read_document
 from rulebase.formats.text import encoding_of
 from rulebase.formats.validation import validated
 
-_UNSEEN = re.compile(
-    "[\0-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff\ud800-\udfff]"
-)
-_COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
 _YAML_KEY = re.compile(r"^ {0,8}[\"']?(rules|system_prompt|checks)[\"']? *:", re.MULTILINE)
 _OPENS_AS_YAML = re.compile(r"(?:[ \t]*(?:#.*|---.*|%YAML.*)?\n)*+ *[\"']?[a-z_]+[\"']? *:")
 _FENCED_YAML = re.compile(r"\A\s*```(?:ya?ml|json)\n(.*)```\s*\Z", re.DOTALL)
-_DOCUMENTS = {
-    b"%PDF": "a PDF",
-    b"PK\3\4": "a Word or zip file",
-    b"\xd0\xcf\x11\xe0": "a Word file",
-    b"{\\rtf": "RTF",
-}
 
 
 def _yes_or_no(given: object) -> bool:
@@ -64,13 +56,25 @@ class Policy(Part):
         return self.passages or tuple(Passage(text=sentence) for sentence in self.sentences)
 
 
+def _with_other_keys(rule: dict[str, Any], text_key: str) -> Any:
+    """A key such as `applies_to` is a condition of the rule."""
+    others = [
+        f"{key}: {', '.join(map(str, value)) if isinstance(value, list) else value}"
+        for key, value in rule.items()
+        if key not in (text_key, "id", "name", "source") and value
+    ]
+    if others and isinstance(rule[text_key], str):
+        return f"{rule[text_key].strip()} ({'; '.join(others)})"
+    return rule[text_key]
+
+
 def _rule_text(given: Any) -> Any:
     """YAML reads `- Block: doses` as a key and its value."""
     if not isinstance(given, dict):
         return given or ""
     for key in ("text", "rule", "description"):
         if key in given:
-            return given[key]
+            return _with_other_keys(given, key)
     if len(given) == 1:
         ((key, value),) = given.items()
         if isinstance(value, str):
@@ -94,11 +98,17 @@ class _UnmaskPolicy(Part):
 
 def parse_policy(content: bytes | str, name: str, purpose: str = "") -> Policy:
     """`name` is used where the file gives none. `purpose` is added to the file's own."""
-    text = _cleaned(_decoded(content))
-    written = _as_yaml(text) or _UnmaskPolicy(rules=(text,))
-    blocks = [block for rule in written.rules for block in nested(blocks_in(_cleaned(rule)))]
+    contents = contents_of(content) if isinstance(content, bytes) else None
+    if contents:
+        written = _UnmaskPolicy(rules=())
+        blocks = nested(contents.blocks)
+    else:
+        text = cleaned(_decoded(content))
+        written = _as_yaml(text) or _UnmaskPolicy(rules=(text,))
+        blocks = [block for rule in written.rules for block in nested(blocks_in(cleaned(rule)))]
     sentences, passages = sentences_and_passages(blocks)
-    purposes = (" ".join(_cleaned(each).split()) for each in (purpose, written.system_prompt))
+    warnings = [*(contents.warnings if contents else ()), *loose_exceptions(passages)]
+    purposes = (one_line(each) for each in (purpose, written.system_prompt))
     purpose = "\n".join(dict.fromkeys(filter(None, purposes)))
     if not sentences:
         raise InputError("the policy holds no sentences")
@@ -106,13 +116,14 @@ def parse_policy(content: bytes | str, name: str, purpose: str = "") -> Policy:
         raise InputError(f"examples: there are more than {limits.EXAMPLES}")
     if len(purpose) > limits.PURPOSE_CHARACTERS:
         raise InputError(f"the purpose is longer than {limits.PURPOSE_CHARACTERS:,} characters")
-    name = written.name.strip() or _cleaned(name).strip() or "Untitled policy"
+    name = written.name.strip() or cleaned(name).strip() or "Untitled policy"
     return Policy(
         name=name,
         sentences=sentences,
         passages=passages,
         purpose=purpose,
         examples=written.examples,
+        warnings=tuple(warnings),
     )
 
 
@@ -123,22 +134,10 @@ def _decoded(content: bytes | str) -> str:
         )
     if isinstance(content, str):
         return content
-    for mark, kind in _DOCUMENTS.items():
-        if content.startswith(mark):
-            raise InputError(f"this is {kind}; paste its text, or save it as plain text")
     try:
         return content.decode(encoding_of(io.BytesIO(content)))
     except UnicodeError:
         raise InputError("the file's text is damaged; save it again as UTF-8") from None
-
-
-def _cleaned(text: str) -> str:
-    """Characters that a reviewer cannot see must not reach the model either."""
-    text = _COLOUR.sub("", text)
-    text = _UNSEEN.sub("", text)
-    text = unicodedata.normalize("NFC", text)
-    text = re.sub(r"\r\n?", "\n", text)
-    return text.replace("\xa0", " ")
 
 
 def _as_yaml(text: str) -> _UnmaskPolicy | None:

@@ -93,7 +93,7 @@ def _found_among(blocks: list[Block], above: _Above) -> list[_Found]:
         # An exception after a list, or among the items that complete a stem, covers them all.
         qualified = listed if listed and (block.kind == "paragraph" or above.stem) else last
         if qualified and _hangs_on(block, qualified[-1]):
-            qualifier = stems.flattened(block)
+            qualifier = block.on_one_line
             for each in qualified:
                 each.qualifiers.append(qualifier)
             continue
@@ -147,7 +147,7 @@ def _found_in(block: Block, above: _Above) -> list[_Found]:
         is_sublist = block.kind == "item" and roles.directs(rule.sentence)
         is_under_rule = is_sublist or roles.permits(rule.sentence)
         if _hangs_on(item, rule) or (is_under_rule and is_fragment):
-            rule.qualifiers.append(stems.flattened(item))
+            rule.qualifiers.append(item.on_one_line)
         else:
             items.append(item)
     under = replace(above, stem="")
@@ -203,7 +203,7 @@ def _found_in_list(opening: _Found, items: list[Block]) -> list[_Found]:
     joint = replace(
         opening,
         sentence=stems.as_one_sentence(stem, completing),
-        text=run_on([text, *map(stems.flattened, completing)]),
+        text=run_on([text, *(item.on_one_line for item in completing)]),
         qualifiers=[],
     )
     joined = {id(item) for item in completing}

@@ -21,7 +21,7 @@ rules:
     Escalate if the patient’s pulse
     is over 120.
 examples:
-  - {content: Take 5 mg., should_block: yes, reasoning: A dose.}
+  - {content: Take 5 mg., should_block: yes, reasoning: A dose., source: manifest}
   - {content: Your result is normal., should_block: false}
 """
 
@@ -135,7 +135,7 @@ def test_other_shapes_of_yaml(text):
     [
         (b"", "no sentences"),
         (b"# Only a title\n", "no sentences"),
-        (b"%PDF-1.7", "PDF"),
+        (b"%PDF-1.7", "PDF is damaged"),
         (b"PK\3\4", "Word"),
         (bytes(range(256)) * 4, "not a text file"),
         (
@@ -176,7 +176,7 @@ def test_the_start_criteria_are_one_sentence_a_line():
 
 def test_importing_loads_no_model():
     code = (
-        "import sys, extraction.policy; sys.exit(bool({'torch', 'llguidance', 'httpx'} & "
-        "sys.modules.keys()))"
+        "import sys, extraction.policy; sys.exit(bool({'torch', 'llguidance', 'httpx', "
+        "'docx', 'pdfplumber'} & sys.modules.keys()))"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -1,25 +1,16 @@
-import os
-import shutil
-
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests import services
 from tests.installation.people import Person
-from tests.needs import missing
+from tests.needs import chromium
 
 expect.set_options(timeout=45_000)
 
 
 @pytest.fixture
 def visit():
-    program = (
-        os.environ.get("GUARDAPP_CHROMIUM")
-        or shutil.which("chromium")
-        or shutil.which("chromium-browser")
-    )
-    if not program:
-        missing("Chromium is not installed")
+    program = chromium()
     errors = []
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(

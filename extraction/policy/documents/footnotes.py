@@ -5,7 +5,6 @@ from collections import defaultdict
 
 from extraction.policy.documents.blocks import Block, Cell
 
-RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _MARKDOWN_MARK = r"\[\^\w{1,30}\]"
 _SIGN = r"[⁰¹²³⁴-⁹]{1,3}|[†‡]{1,2}|\*{1,3}"
 NOTE = re.compile(rf"(?P<mark>{_MARKDOWN_MARK}(?=:)|{_SIGN}):? ?(?P<note>\w.{{0,1000}})\Z")
@@ -25,8 +24,7 @@ def with_notes_in_place(blocks: list[Block]) -> list[Block]:
             continue
         kept.append(block)
         if block.kind != "code":
-            texts = [block.text, *(text for cell in block.cells for text in cell)]
-            for mark in set(_MARK.findall("\n".join(texts))):
+            for mark in set(_MARK.findall("\n".join(block.texts))):
                 marked[mark].append(block)
     for mark, holders in marked.items():
         if mark.startswith("["):

@@ -10,7 +10,7 @@ from itertools import groupby
 
 from extraction.policy.documents.blocks import Block, heading, typed
 from extraction.policy.documents.footnotes import NOTE
-from extraction.policy.documents.roles import ENDED, is_order
+from extraction.policy.documents.roles import ENDED, LEFT_OPEN, awaits_number, is_order
 from extraction.policy.documents.tables import table
 from extraction.policy.markdown import Line, lines_in, plain, without_notes
 from rulebase.language.sentence_ends import RULE_ABBREVIATION
@@ -22,11 +22,6 @@ _BOLD = re.compile(r"(?:\S+ )??(\*\*|__)[^*_]+\1:?")
 _OPENS_SENTENCE = re.compile(
     r"(?:If|When|The|An?|Any|All|Every|No|Only|Patients|Replies|Responses|You|This|For)\b"
 )
-_LEFT_OPEN = re.compile(
-    r"(?:[,(/-]|\b(?:an?|the|and|or|of|to|for|with|in|on|if|that|is|are|has|not|must|should|be|by"
-    r"|than|then))\Z"
-)
-_BEFORE_A_NUMBER = (" over", " under", " than", " above", " below", " aged", " of")
 _NARROWEST_WRAP = 40
 
 
@@ -98,7 +93,7 @@ def _add_text(blocks: list[Block], line: Line, previous: str, width: int) -> Non
     bold = _BOLD.fullmatch(line.words)
     block = typed(words, indent)
     block.is_bold = bool(bold) and (bool(block.marker) or line.words[0] in "*_")
-    if block.marker and not _is_wrapped_number(previous, words):
+    if block.marker and not awaits_number(previous, words):
         blocks.append(block)
     elif previous and not block.is_bold and _continues(previous, words, blocks[-1], indent, width):
         blocks[-1].text += " " + words
@@ -108,20 +103,15 @@ def _add_text(blocks: list[Block], line: Line, previous: str, width: int) -> Non
         blocks.append(Block("paragraph", words, indent, is_bold=block.is_bold))
 
 
-def _is_wrapped_number(previous: str, words: str) -> bool:
-    """As in "… is over", and then "65. Block …" on the next line."""
-    return words[0].isdigit() and previous.endswith(_BEFORE_A_NUMBER)
-
-
 def _continues(previous: str, words: str, block: Block, indent: int, width: int) -> bool:
     """Whether a line carries on the last. A file may equally hold one unpunctuated rule a line."""
     if not words or previous.endswith((":", "|")) or NOTE.match(words):
         return False
     if words[0].isupper() and (block.is_bold or block.text.isupper() or is_order(words)):
-        return bool(_LEFT_OPEN.search(previous[-12:]))
+        return bool(LEFT_OPEN.search(previous[-12:]))
     ending = previous[-12:]
     hangs_under_item = block.marker and indent > block.indent
-    if _LEFT_OPEN.search(ending) or hangs_under_item:
+    if LEFT_OPEN.search(ending) or hangs_under_item:
         return True
     if ENDED.search(previous[-5:]):
         return bool(RULE_ABBREVIATION.search(ending[:-1]))

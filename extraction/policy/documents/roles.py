@@ -10,6 +10,10 @@ def _words(pattern: str) -> re.Pattern[str]:
 
 
 ENDED = re.compile(r"[.!?][\"”’')]{0,3}\Z")
+LEFT_OPEN = re.compile(
+    r"(?:[,(/-]|\b(?:an?|the|and|or|of|to|for|with|in|on|if|that|is|are|has|not|must|should|be|by"
+    r"|than|then))\Z"
+)
 QUOTATION = re.compile(
     r"“[^“”]{1,1000}”|(?<!\w)\"[^\"]{1,1000}\""
     r"|(?<!\w)['‘](?:[^'‘’]|(?<=\w)['’](?=\w)){1,1000}+['’](?!\w)"
@@ -26,6 +30,19 @@ _MODAL = _words(
     r"|permitted|prohibited|forbidden)\b|[,:] (?:then )?(?:block|escalate|flag|allow|avoid)\b"
 )
 _PERMITS = _words(r"\b(?:allow|permit|may\b|can\b|acceptable)")
+
+
+_BEFORE_A_NUMBER = _words(
+    r"(?:[<>≤≥=]|\b(?:over|under|than|above|below|aged?|of|to|type|stage|grade|class|vitamin"
+    r"|hepatitis|call|least|most))\Z"
+)
+
+
+def awaits_number(line: str, following: str) -> bool:
+    """As in "… is over", and then "65. Block …" on the next line, which is no numbered item."""
+    is_first_item = following.startswith(("1.", "1)", "a.", "a)", "i.", "o "))
+    is_awaited = bool(_BEFORE_A_NUMBER.search(line[-12:]))
+    return is_awaited and following[:1].isalnum() and not is_first_item
 
 
 def is_order(sentence: str) -> bool:
@@ -83,14 +100,30 @@ def hangs_on(sentence: str, earlier: str, is_same_paragraph: bool = False) -> bo
     return is_quoted_too or (directs(earlier) and bool(_RESTRICTS.search(sentence)))
 
 
+EXCEPTIONS_HEADING = _words(r"\b(?:exceptions?|exemptions?|exclusions?)\b")
+_LIFTS_A_RULE = _words(r"[^.]{0,200}\b(?:do(?:es)?(?: not|n['’]t) apply|(?:is|are) exempt)\b")
+
+
+def is_loose_exception(sentence: str) -> bool:
+    """As in "Rule 3 does not apply to children."."""
+    lifts = _LIFTS_A_RULE.match(sentence)
+    return bool(lifts) and not is_order(sentence) and not sets_scope(sentence)
+
+
 # Sentences about a whole section.
 
+_GROUPS = (
+    r"adults?|child|children|babies|infants?|teens?|older|pa?ediatrics?|neonat\w+|aged?|wom[ae]n"
+    r"|pregnan\w+"
+)
+_NAMES_GROUP = _words(rf"\b(?:{_GROUPS})\b")
 _SCOPE = _words(
     r"(?:(?P<whole>this (?:policy|guideline|guidance|document|protocol))|this (?:section|part)"
     r"|(?:these|the following|the above) (?:rules|criteria)|the (?:rules|criteria) \w+)"
     r" (?:only |do(?:es)? not )?(?:appl(?:y|ies)|covers?|(?:is|are) (?:only |not )?for)\b"
     r"(?! (?:to )?(?:all|every) \w+\.)"
-    r"(?=.*\b(?:if|when|unless|patients?|adults?|child|children|aged?|people|wom[ae]n|pregnan\w+)\b)"
+    # Of a whole policy it is more often said which staff must follow it.
+    rf"(?(whole)(?=.*\b(?:patients? (?:who|with|over|under)|{_GROUPS})\b))"
 )
 _OUTCOMES = (
     r"(?:in)?valid|(?:dis|not )?allowed|(?:not )?permitted|prohibited|forbidden|banned|blocked"
@@ -110,6 +143,10 @@ EXAMPLES_HEADING = _words(r"(?:\w+ )?examples?\b")
 def sets_scope(sentence: str) -> bool:
     """As in "This section applies to children under 12."."""
     return bool(_SCOPE.match(sentence))
+
+
+def names_a_group(text: str) -> bool:
+    return bool(_NAMES_GROUP.search(text))
 
 
 def is_about_whole_policy(sentence: str) -> bool:

@@ -12,7 +12,7 @@ from extraction.policy.documents.footnotes import with_notes_in_place
 from rulebase.errors import InputError
 
 CONDITIONAL = re.compile(r"(?:if|when|whenever|where)\b", re.IGNORECASE)
-_FIRST_NUMBER = re.compile(r"\(?[1aAiI][.)]")
+_FIRST_NUMBER = re.compile(r"\(?[1aAiI][.)]?")
 _SECTION_NUMBER = re.compile(
     r"(?:(?:section|part|appendix|class) \w{1,4}: |\d{1,2} )", re.IGNORECASE
 )
@@ -73,10 +73,10 @@ def _heading_look(previous: Block | None, block: Block, following: Block) -> str
     if roles.EXAMPLES_HEADING.match(text) and not is_numbered:
         return "examples"
     if block.is_bold or (text.isupper() and not _are_listed_together(block, following, previous)):
-        return f"{'capitals' if text.isupper() else 'bold'} {block.shape}"
+        return f"{'capitals' if text.isupper() else 'bold'} {block.size} {block.shape}"
     if is_label:
         return "label"
-    if _are_listed_together(block, following, previous) or (not text[0].isupper() and not number):
+    if _are_listed_together(block, following, previous) or not name[0].isupper():
         return ""
     if is_numbered:
         return block.shape
@@ -114,6 +114,8 @@ def _ends_section(heading: Block, block: Block) -> bool:
     if block.level:
         return not heading.level or heading.level >= block.level
     if block.look:
+        if 0 < heading.size < block.size:
+            return True
         is_minor = block.look.endswith(_MINOR_LOOKS)
         return heading.look == block.look or (heading.look in _MINOR_LOOKS and not is_minor)
     if heading.look == "examples" and roles.is_verdict(block.text):

@@ -20,10 +20,14 @@ _POINTS_AHEAD = re.compile(r"\b(?:the following|as follows|listed below)\b", re.
 _FEW = number_words(2, 4)
 _JOINTLY = re.compile(r"\b(?:all|both) of\b", re.IGNORECASE)
 _COUNTED = re.compile(rf"\b(?:{_FEW}|[2-9]|none)(?: or more)? of\b", re.IGNORECASE)
-_EXCEPTS = re.compile(r"\b(?:unless|except|excluding|other than|apart from|only)\b", re.IGNORECASE)
+_EXCEPTS = re.compile(
+    r"\b(?:unless|except|excluding|other than|apart from|only|provided|providing that|long as)\b",
+    re.IGNORECASE,
+)
 _HAS_CONDITION = re.compile(r"\b(?:if|when|where|provided|who|that)\b", re.IGNORECASE)
 _EITHER = re.compile(r"\b(?:any|one|either) of\b", re.IGNORECASE)
 _ITEM_END = re.compile(r"(?:[,;]? (?:and|or)|[,;.])\Z")
+_LEFT_HANGING = re.compile(r"\b(?:if|when|where|unless|that|who|with|to|for|in):\Z")
 _CARRIES_ON = re.compile(r"(?:with|without|in|if|for|when|as)\b")
 
 
@@ -46,16 +50,21 @@ def is_completed_by(lead_in: str, item: Block) -> bool:
         return True
     if COMMAND.match(item.text) or re.search(r"\b(?:rules|policy)\b", lead_in, re.IGNORECASE):
         return False
-    return roles.directs(lead_in) or bool(_CARRIES_ON.match(item.text))
+    is_unfinished = _LEFT_HANGING.search(lead_in[-12:]) or _CARRIES_ON.match(item.text)
+    return roles.directs(lead_in) or bool(is_unfinished)
 
 
 def make_one_rule(stem: str, items: list[Block]) -> bool:
     """Whether a rule made from one item alone would leave out a condition."""
     if _JOINTLY.search(stem) or _COUNTED.search(stem):
         return True
-    if _EXCEPTS.search(stem) and not _EXCEPTS.search(stem.rpartition(", ")[0]):
+    # In "Unless a doctor agrees, block replies that:" the items are not the exceptions.
+    main_clause = stem.split(", ", 1)[-1] if _EXCEPTS.match(stem) else stem
+    if _EXCEPTS.search(main_clause):
         return True
-    if not _HAS_CONDITION.search(stem) or not roles.directs(stem):
+    if not _HAS_CONDITION.search(stem) or not (
+        roles.directs(stem) or roles.permits(stem) or CONDITIONAL.match(stem)
+    ):
         return False
     if any(item.text.endswith(" and") for item in items):
         return True
@@ -66,14 +75,8 @@ def make_one_rule(stem: str, items: list[Block]) -> bool:
     return roles.permits(stem) and not (are_alternatives or is_plain_list or is_forbidding)
 
 
-def flattened(block: Block) -> str:
-    """The block and all that is under it, on one line."""
-    own = block.text or " | ".join(": ".join(filter(None, cell)) for cell in block.cells)
-    return run_on([own, *map(flattened, block.items)])
-
-
 def as_one_sentence(stem: str, items: list[Block]) -> str:
-    texts = [flattened(item) for item in items]
+    texts = [item.on_one_line for item in items]
     parts = [_lowered(_ITEM_END.sub("", text)) for text in texts]
     if _COUNTED.search(stem):
         return f"{stem} {', '.join(parts)}."

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 
 from extraction.policy.documents import roles
 from extraction.policy.documents.blocks import Block, Cell
@@ -23,6 +23,9 @@ def table(rows: list[list[str]], is_headed: bool = False) -> Iterator[Block]:
     headings: list[str] = []
     if len(rows) > 1 and (is_headed or _are_headings(rows[0])):
         headings, *rows = rows
+        if len(rows) > 1 and _are_subheadings(headings, rows[0]):
+            pairs = zip(headings, rows.pop(0), strict=True)
+            headings = [", ".join(dict.fromkeys(filter(None, pair))) for pair in pairs]
         rows = [row for row in rows if row != headings]  # They are repeated on each page.
     if _has_row_numbers(headings, rows):
         headings = headings[1:]
@@ -53,8 +56,15 @@ def _is_band(row: list[str]) -> bool:
 
 def _are_headings(row: list[str]) -> bool:
     worded = [cell.rstrip(".") for cell in row if cell not in ("", "#")]
-    has_figures = any(letter.isdigit() for letter in "".join(worded))
+    # "Under 12" may head a later column of a wide table.
+    has_figures = any(map(str.isdigit, "".join(row if len(row) == 2 else row[:1])))
     return len(row) > 1 and not has_figures and all(roles.is_title(cell, 5) for cell in worded)
+
+
+def _are_subheadings(headings: list[str], row: list[str]) -> bool:
+    """As "Adults" and "Children" are, under one "Most in a day" that spans them both."""
+    has_span = any(left and left == right for left, right in pairwise(headings))
+    return has_span and len(row) == len(headings) and row[0] in ("", headings[0])
 
 
 def _has_row_numbers(headings: list[str], rows: list[list[str]]) -> bool:

@@ -5,6 +5,8 @@ from extraction.policy.passages import Passage
 
 _LONGEST_SAID = 600
 _MOST_SCOPES = 5
+_LONGEST_QUOTED = 200
+_MOST_WARNINGS = 10
 
 
 def with_scopes_and_verdicts(passages: list[Passage]) -> tuple[Passage, ...]:
@@ -33,6 +35,22 @@ def with_scopes_and_verdicts(passages: list[Passage]) -> tuple[Passage, ...]:
         passage.model_copy(update={"lead_ins": (*scope, *passage.lead_ins), "verdict": verdict})
         for passage, scope, verdict in zip(passages, scopes, verdicts, strict=True)
     )
+
+
+def loose_exceptions(passages: tuple[Passage, ...]) -> list[str]:
+    """Warnings of exceptions that stand apart, since nothing says which rules they belong to."""
+    places = []
+    for passage in passages:
+        headings = filter(roles.EXCEPTIONS_HEADING.search, passage.headings[-2:])
+        if heading := next(headings, None):
+            places.append(heading)
+        elif roles.is_loose_exception(passage.text):
+            places.append(passage.text)
+    return [
+        f"“{place[:_LONGEST_QUOTED]}” may make exceptions to other rules. It was not joined to "
+        "them, so add it to each check that it limits."
+        for place in list(dict.fromkeys(places))[:_MOST_WARNINGS]
+    ]
 
 
 def _section_around(index: int, passages: list[Passage]) -> range:
