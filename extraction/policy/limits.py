@@ -1,6 +1,6 @@
 """Sizes past which a policy is refused, or a sentence is listed unread.
 
-`docs/policies.md` lists them.
+`docs/policy-files.md` and `docs/policies.md` list them.
 """
 
 FILE_BYTES = 20_000_000  # of a Word or PDF file

@@ -7,7 +7,7 @@ from extraction.policy import limits
 from extraction.policy.documents import roles, stems
 from extraction.policy.documents.blocks import Block, Cell, run_on
 from extraction.policy.documents.layout import blocks_in
-from extraction.policy.documents.sections import nested
+from extraction.policy.documents.sections import CONDITIONAL, nested
 from extraction.policy.documents.whole_sections import with_scopes_and_verdicts
 from extraction.policy.passages import Passage, PassageKind
 from rulebase.errors import InputError
@@ -115,6 +115,8 @@ def _found_among(blocks: list[Block], above: _Above) -> list[_Found]:
 def _hangs_on(block: Block, earlier: _Found) -> bool:
     if block.kind not in ("paragraph", "item") or roles.sets_scope(block.text):
         return False
+    if CONDITIONAL.match(earlier.sentence) and block.text[0].islower():
+        return True  # "If the patient:", a list, and then "escalate the reply."
     return roles.hangs_on(_split(block.text)[0], earlier.sentence)
 
 
@@ -196,7 +198,10 @@ def _found_in_list(opening: _Found, items: list[Block]) -> list[_Found]:
         completing = items
         is_joint = not any(roles.LABEL.match(item.text) for item in items)
     if not completing and roles.is_title(text):
-        return _found_among(items, opening.above.under_heading(text))
+        found = _found_among(items, opening.above.under_heading(text))
+        # A kind of content with only quotations under it is itself what the policy rules on.
+        is_class = all(each.kind == "illustration" for each in found)
+        return [opening, *found] if is_class and not roles.EXAMPLES_HEADING.match(text) else found
     under = opening.above.under_lead_in(text, stem)
     if not is_joint:
         return _found_among(items, under)
@@ -238,9 +243,7 @@ def _found_in_paragraph(paragraph: str, above: _Above) -> list[_Found]:
     if above.stem and roles.directs(above.stem):
         above = _Above(above.headings, above.lead_ins[:-1])  # Only the first completes it.
     above = replace(above, stem="")
-    label = roles.LABEL.match(first)
-    if label and not roles.directs(label[0]):
-        above = above.under_lead_in(label[0])
+    label = _label_of(first)
     rule = found[0]
     for text in later:
         is_hanging = roles.hangs_on(text, rule.sentence, is_same_paragraph=True)
@@ -251,12 +254,20 @@ def _found_in_paragraph(paragraph: str, above: _Above) -> list[_Found]:
         if is_hanging and not roles.sets_scope(text):
             rule.qualifiers.append(text)
             continue
-        found.append(_classified(text, text, above))
+        own_label = _label_of(text)
+        is_governed = label and not own_label
+        found.append(_classified(text, text, above.under_lead_in(label) if is_governed else above))
+        label = own_label or label
         if roles.directs(text) or not roles.directs(rule.sentence):
             rule = found[-1]
         if len(found) > limits.SENTENCES:
             break  # The caller refuses the policy.
     return found
+
+
+def _label_of(sentence: str) -> str:
+    label = roles.LABEL.match(sentence)
+    return label[0] if label and not roles.directs(label[0]) else ""
 
 
 def _classified(sentence: str, text: str, above: _Above) -> _Found:

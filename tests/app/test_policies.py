@@ -1,3 +1,7 @@
+import io
+import zipfile
+
+import docx
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
@@ -136,7 +140,7 @@ def test_a_fact_added_meanwhile_is_never_mistaken_for_a_proposed_one_of_its_name
     ("fields", "message"),
     [
         ({}, "Paste the policy or choose a file"),
-        ({"file": SimpleUploadedFile("policy.pdf", b"%PDF-1.7")}, "this is a PDF"),
+        ({"file": SimpleUploadedFile("policy.pdf", b"%PDF-1.7")}, "the PDF is damaged"),
     ],
 )
 def test_a_policy_that_cannot_be_read_is_refused_and_what_was_typed_is_kept(
@@ -145,6 +149,19 @@ def test_a_policy_that_cannot_be_read_is_refused_and_what_was_typed_is_kept(
     page = words(clinic.post("policies", purpose="Test results", **fields))
     assert message in page
     assert "Test results" in page
+
+
+def test_a_word_file_with_a_logo_larger_than_any_text_is_read(clinic):
+    document = docx.Document()
+    document.add_heading("Adults")
+    document.add_paragraph("Allow doses.")
+    file = io.BytesIO()
+    document.save(file)
+    with zipfile.ZipFile(file, "a") as archive:
+        archive.writestr("word/media/logo.png", bytes(3_000_000))
+    clinic.post("policies", file=SimpleUploadedFile("Doses.docx", file.getvalue()))
+    (passage,) = clinic.rulebook.policies.get(name="Doses").policy.passages
+    assert passage.headings == ("Adults",)
 
 
 def test_only_an_author_gives_a_policy(clinic):

@@ -59,6 +59,11 @@ def test_a_heading_is_kept_however_it_is_typed(layout):
         ("# A\n## B\nFlag it.\n## C\n### D\nFlag it.", [("A", "B"), ("A", "C", "D")]),
         ("DOSES\nADULTS\nFlag it.\nBABIES\nFlag it.", [("DOSES", "ADULTS"), ("DOSES", "BABIES")]),
         ("1. Adults\n1.1 Flag it.\n2. Flag it.", [("Adults",), ()]),
+        (
+            "Adults who are neither frail nor very ill\nFlag it.",
+            [("Adults who are neither frail nor very ill",)],
+        ),
+        ("Thiazide with gout (may worsen gout in time)\nDigoxin with heart block", [(), ()]),
         ("Adults:\n- Flag it.\n\nFlag it.", [("Adults:",), ()]),
         ("1. NSAID with ulcer\n2. Digoxin with heart block\n\nFlag it.", [(), (), ()]),
         ('# A\n!!! note "Why"\n    It helps.\n\nFlag it.', [("A", "Why:"), ("A",)]),
@@ -77,6 +82,8 @@ def test_a_heading_stands_over_its_own_section_alone(text, expected):
         "Allow doses. Exception: pregnant patients.",
         "Allow doses. Patients who are pregnant are excluded.",
         "Allow doses. However, block them if pregnant.",
+        "Allow doses. The patient must not be pregnant.",
+        "If the patient:\n- is frail and\n- is not pregnant\n\nallow doses.",
         "Allow doses, but never if pregnant.",
         "Allow doses. (Not if pregnant.) Flag jargon.",
         "- Allow doses\n  - unless pregnant",
@@ -131,6 +138,8 @@ def test_an_exception_that_stands_apart_is_reported(rest):
             ("This section applies to babies.",),
             "Block doses.",
         ),
+        ("For adults only.\nAllow doses.", ("For adults only.",), "Allow doses."),
+        ("Adults: Flag it. Babies - Flag it. Block doses.", ("Babies -",), "Block doses."),
         ("This policy applies to all replies.\n\nBlock doses.", (), "Block doses."),
     ],
 )
@@ -156,10 +165,16 @@ def test_a_row_keeps_its_numbers_and_column_headings(table):
 
 
 @pytest.mark.parametrize(
-    "rule", ["12 - 17 years: block doses.", "C. difficile: escalate.", "Flag vitamin\nD. Flag it."]
+    "rule",
+    [
+        "12 - 17 years: block doses.",
+        "C. difficile: escalate.",
+        "Flag vitamin\nD. Flag it.",
+        "Allow dose advice for anyone who is already taking\nWarfarin.",
+    ],
 )
-def test_the_start_of_a_line_is_not_taken_for_an_items_number(rule):
-    assert " ".join(texts(rule)) == rule.replace("\n", " ")
+def test_the_start_of_a_line_is_not_taken_for_a_new_item(rule):
+    assert texts(rule)[0] == rule.replace("\n", " ").removesuffix(" Flag it.")
 
 
 @pytest.mark.parametrize(
@@ -195,6 +210,11 @@ def test_definitions(text, name):
 )
 def test_an_illustration_is_not_cut_up(text):
     assert [passage.kind for passage in passages(text)] == ["illustration"]
+
+
+def test_a_class_with_only_quotations_under_it_is_a_statement():
+    found = passages('- Insults about weight\n  - "You are fat."')
+    assert [passage.kind for passage in found] == ["statement", "illustration"]
 
 
 def test_a_verdict_covers_its_section():

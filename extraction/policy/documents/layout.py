@@ -10,9 +10,9 @@ from itertools import groupby
 
 from extraction.policy.documents.blocks import Block, heading, typed
 from extraction.policy.documents.footnotes import NOTE
-from extraction.policy.documents.roles import ENDED, LEFT_OPEN, awaits_number, is_order
+from extraction.policy.documents.markdown import Line, lines_in, plain, without_notes
+from extraction.policy.documents.roles import ENDED, LEFT_OPEN, awaits_number, directs, is_order
 from extraction.policy.documents.tables import table
-from extraction.policy.markdown import Line, lines_in, plain, without_notes
 from rulebase.language.sentence_ends import RULE_ABBREVIATION
 
 _UNSPACED_HEADING = re.compile(r"#{1,6}(?=[A-Z])")
@@ -27,7 +27,7 @@ _NARROWEST_WRAP = 40
 
 def blocks_in(text: str) -> list[Block]:
     text = without_notes(text)
-    width = max(len(line) for line in text.split("\n"))
+    width = _width_of_wrapping(text)
     lines = _with_pasted_tables([_by_its_looks(line) for line in lines_in(text)])
     blocks: list[Block] = []
     rows: list[list[str]] = []
@@ -58,6 +58,12 @@ def blocks_in(text: str) -> list[Block]:
         if block.kind != "code":
             block.text = plain(block.text)  # Emphasis can run from one line to the next.
     return blocks
+
+
+def _width_of_wrapping(text: str) -> int:
+    """If no line plainly carries on a sentence, the text was not wrapped and no line is full."""
+    is_wrapped = re.search(r"[^\s.:]\n *[a-z]{2}", text)
+    return max(map(len, text.split("\n"))) if is_wrapped else 2 * len(text)
 
 
 def _by_its_looks(line: Line) -> Line:
@@ -123,4 +129,9 @@ def _continues(previous: str, words: str, block: Block, indent: int, width: int)
     if block.kind == "item" and not block.marker:
         return False
     had_no_room = len(previous) + len(first) >= max(width, _NARROWEST_WRAP)
-    return not words[0].isupper() or had_no_room
+    ends_a_long_rule = (
+        directs(block.text) and ENDED.search(words) and len(previous) >= _NARROWEST_WRAP
+    )
+    if not words[0].isupper():
+        return True
+    return bool(had_no_room or ends_a_long_rule) and not previous.endswith(")")

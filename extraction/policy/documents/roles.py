@@ -18,7 +18,7 @@ QUOTATION = re.compile(
     r"“[^“”]{1,1000}”|(?<!\w)\"[^\"]{1,1000}\""
     r"|(?<!\w)['‘](?:[^'‘’]|(?<=\w)['’](?=\w)){1,1000}+['’](?!\w)"
 )
-LABEL = re.compile(r"[^.:;!?“\"]{1,80}:(?= )")
+LABEL = re.compile(r"[^.:;!?“\"]{1,80}(?::(?= )| [-–—](?= [A-Z]))")
 
 _ORDER = _words(
     rf"(?:{DIRECTIVES}|start|stop|review|give|offer|prescribe|refer|tell|advise|ask|use|check"
@@ -60,7 +60,7 @@ def permits(sentence: str) -> bool:
 
 def is_title(text: str, most_words: int = 10) -> bool:
     is_short = 0 < len(text.split()) <= most_words
-    if not is_short or ENDED.search(text) or LABEL.match(text) or text.endswith((",", ";")):
+    if not is_short or ENDED.search(text) or ": " in text or text.endswith((",", ";")):
         return False
     return text[0].isalnum() and (not directs(text) or is_verdict_heading(text))
 
@@ -82,6 +82,8 @@ _SUBORDINATE = _words(
     r"|apart from|only (?:if|when|where|for|in|with|after)|applies)\b"
 )
 _ASIDE = _words(r"(?:however|but|note|n\.?b|caution|caveat)\b")
+_PRECONDITION = _words(r"(?:they|the (?:patient|person|user|child)) (?:must|should|needs? to)\b")
+ONLY_FOR = _words(r"(?:for|in) [^.,:]{1,60} only\.\Z")
 _RESTRICTS = _words(r"\b(?:unless|except|only|not apply)\b")
 
 
@@ -92,6 +94,8 @@ def hangs_on(sentence: str, earlier: str, is_same_paragraph: bool = False) -> bo
     if _SUBORDINATE.match(sentence):
         # "Unless the patient is an adult, block doses" is a whole rule.
         return not any(directs(clause) for clause in sentence.split(", ")[1:])
+    if ONLY_FOR.match(sentence) or (_PRECONDITION.match(sentence) and permits(earlier)):
+        return True
     if aside := _ASIDE.match(sentence):
         return permits(earlier) or not directs(sentence[aside.end() :].lstrip(".,: "))
     if not is_same_paragraph or directs(sentence):
@@ -117,6 +121,7 @@ _GROUPS = (
     r"|pregnan\w+"
 )
 _NAMES_GROUP = _words(rf"\b(?:{_GROUPS})\b")
+_OPENS_WITH_GROUP = _words(rf"(?:for |in )?(?:patients|people|{_GROUPS})\b[^:]*:?\Z")
 _SCOPE = _words(
     r"(?:(?P<whole>this (?:policy|guideline|guidance|document|protocol))|this (?:section|part)"
     r"|(?:these|the following|the above) (?:rules|criteria)|the (?:rules|criteria) \w+)"
@@ -127,7 +132,7 @@ _SCOPE = _words(
 )
 _OUTCOMES = (
     r"(?:in)?valid|(?:dis|not )?allowed|(?:not )?permitted|prohibited|forbidden|banned|blocked"
-    r"|(?:un|not )?acceptable|(?:non-)?violat(?:ing|ions?)"
+    r"|(?:un|not )?acceptable|(?:non-)?violat(?:es|ing|ions?)"
 )
 _VERDICT_LINE = _words(
     r"(?:output|label|verdict|classification|decision|outcome|action) ?: \W?"
@@ -136,6 +141,7 @@ _VERDICT_LINE = _words(
 _VERDICT_HEADING = _words(
     rf"(?:\S+ [-–—] )?(?:{_OUTCOMES})(?: (?!policy)[a-z]+)?(?: \(.*\))?:?\Z"
     rf"|[^()]*\((?:{_OUTCOMES})\):?\Z"
+    r"|(?:un)?safe(?: content)?(?: \(.*\))?:?\Z"
 )
 EXAMPLES_HEADING = _words(r"(?:\w+ )?examples?\b")
 
@@ -147,6 +153,13 @@ def sets_scope(sentence: str) -> bool:
 
 def names_a_group(text: str) -> bool:
     return bool(_NAMES_GROUP.search(text))
+
+
+def is_only_a_group(text: str) -> bool:
+    """As in "Adults who are not pregnant or breastfeeding", which is too long for a title."""
+    before_who = text.partition(" who ")[0]
+    is_unfinished = not ENDED.search(text) and len(text.split()) <= 20
+    return is_unfinished and bool(_OPENS_WITH_GROUP.match(text)) and not directs(before_who)
 
 
 def is_about_whole_policy(sentence: str) -> bool:
@@ -180,7 +193,7 @@ _NOT_A_NAME = _words(
 _NAME_AND_MEANING = re.compile(
     r"(?:An? |The )?(?P<name>[^:]{1,80}?)(?::| [-–—=] | \| |—| (?:is|are) )"
 )
-_TURN = _words(r"(?:user|assistant|human|ai|(?:\w+ )?example(?: \d+)?) ?: ")
+_TURN = _words(r"(?:user|assistant|human|ai|answer|(?:\w+ )?example(?: \d+)?) ?: ")
 _QUOTES = "\"'“”‘’"
 
 

@@ -61,6 +61,10 @@ def _heading_look(previous: Block | None, block: Block, following: Block) -> str
     text = block.text
     if roles.hangs_on(text, "") or (roles.hangs_on(following.text, "") and not block.is_bold):
         return ""
+    is_before_rule = following.kind == "paragraph" and roles.is_order(following.text)
+    is_unmarked = not (is_numbered or block.is_bold or text.isupper())
+    if is_before_rule and is_unmarked and roles.is_only_a_group(text):
+        return "label" if text.endswith(":") else "plain"
     number = _SECTION_NUMBER.match(text)
     name = text[number.end() :] if number else text
     is_label = text.endswith(":") and not is_numbered

@@ -16,7 +16,7 @@ def with_scopes_and_verdicts(passages: list[Passage]) -> tuple[Passage, ...]:
     for index, passage in enumerate(passages):
         if len(passage.text) > _LONGEST_SAID:
             continue
-        if roles.sets_scope(passage.text):
+        if roles.sets_scope(passage.text) or roles.ONLY_FOR.match(passage.text):
             is_whole = roles.is_about_whole_policy(passage.text)
             for other in range(len(passages)) if is_whole else _section_around(index, passages):
                 if other != index and len(scopes[other]) < _MOST_SCOPES:

@@ -119,6 +119,8 @@ def _continues(paragraph: _Paragraph, line: Line, widest_gap: float) -> bool:
         return was_full and not line.is_bold
     if line.text[0].isupper() and roles.is_order(line.text) and not is_left_open:
         return was_full and _hangs(paragraph, line)
+    if earlier.text.endswith(")") and not _hangs(paragraph, line):
+        return False  # a rule that ends with its reason and no full stop
     return was_full or (is_left_open and not is_ended)
 
 

@@ -12,7 +12,6 @@ from markdown_it.tree import SyntaxTreeNode
 from extraction.policy import limits
 from rulebase.errors import InputError
 
-CODE_MARK = "```"
 _PROSE_FENCES = ("", "text", "txt", "plain", "plaintext", "markdown", "md", "prompt", "policy")
 _DEEPEST_NESTING = 40
 _DEEPEST_FENCES = 5
@@ -133,7 +132,7 @@ def _fenced(fence: SyntaxTreeNode, fences_around: int) -> Iterator[Line]:
     if language in _PROSE_FENCES:
         yield from lines_in(fence.content, fences_around + 1)
     else:
-        yield Line("code", " ".join([CODE_MARK, *fence.content.split(), CODE_MARK]))
+        yield Line("code", " ".join(["```", *fence.content.split(), "```"]))
     yield Line("gap")
 
 
