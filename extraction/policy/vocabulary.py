@@ -22,7 +22,6 @@ PATIENTS = word_set(
     "patient patients user users anyone someone anybody people person they them those he she"
 )
 MESSAGES = word_set("message messages")
-SUBJECTS = REPLIES | PATIENTS | MESSAGES | {"it", "there"}
 FILLERS = word_set(
     "it its their his her there then also only either both please otherwise instead anything "
     "everything ever this"
@@ -42,26 +41,6 @@ FUNCTION_WORDS = (
     | FILLERS
     | word_set("patient's reply's user's")
 )
-GROUPS = word_set(
-    "child children infant infants baby babies newborn newborns toddler toddlers kid kids teenager "
-    "teenagers teen teens adolescent adolescents minor minors adult adults woman women man men "
-    "mother mothers girl girls boy boys smoker smokers diabetics seniors carer carers customer "
-    "customers client clients student students"
-)
-_THINGS = word_set(
-    "fever fevers cancer cancers ulcer ulcers disorder disorders blister blisters inhaler inhalers "
-    "answer answers order orders number numbers error errors tumor tumors tremor tremors water "
-    "sugar liver bladder shoulder finger catheter catheters inhibitor inhibitors blocker blockers "
-    "beta-blocker beta-blockers painkiller painkillers older younger better longer higher lower "
-    "other under after agonist agonists antagonist antagonists factor factors"
-)
-
-
-def is_person(noun: str) -> bool:
-    if noun in GROUPS or noun in PATIENTS:
-        return True
-    ends_like_a_person = re.fullmatch(r"[\w-]{3,}(?:er|or|ist|ee|ian)s?", noun)
-    return bool(ends_like_a_person) and noun not in _THINGS
 
 
 def content_stems(text: str) -> list[str]:

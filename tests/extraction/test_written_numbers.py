@@ -5,7 +5,7 @@ from decimal import Decimal
 import pytest
 
 from extraction.facts.quantities import quantities_for, value_of
-from extraction.policy.number_bounds import BOUND, bound_of
+from extraction.policy.grammar.numbers import BOUND, bound_of
 from tests.extraction.parts import AGE, TEMPERATURE, number
 
 DOSE = number("The dose", "mg", 10_000, decimals=3)

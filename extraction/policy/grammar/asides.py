@@ -22,6 +22,8 @@ from extraction.policy.writer import Unusable
 from rulebase.language.word_forms import word_set
 
 _EXPLAINING = word_set("risk risks because may can likely")
+_PERMITTED = word_set("used given continued prescribed acceptable appropriate allowed")
+_ORDERING = CONDITIONALS | SAYING | {"must", "never", "only", "use", "avoid", "stop"}
 _ENDING = CONDITIONALS | STOPS | {"but", "only"}
 _RESUMING = (GRAMMATICAL | ARTICLES | SAYING | {"not", "block", "escalate", "flag", "allow"}) - {
     "or"
@@ -39,23 +41,25 @@ def without_asides(words: Words, answers: Answers) -> Words:
         elif key == "e.g.":
             end = _end_of_examples(words)
             kept = kept.trimmed({","}) + Words((Word(BRACKET, f" {words[:end].text}"),))
-        elif key == BRACKET and words.inside(0).at(0) in ("if", "unless"):
+        elif key == BRACKET and _is_condition(words.inside(0), answers):
+            if words[1:] and kept.has({"or"}):
+                raise Unusable(f"it is not clear which alternative “{words[:1].text}” applies to")
             moved += words.inside(0)
-        elif key in STOPS - {":"} and _is_reason(words[1:], answers):
+        elif key in STOPS - {":"} and words.has({"risk", "risks"}) and not words.has(_ORDERING):
             end = len(words)
-        elif key != "please" and not (key == BRACKET and _is_reason(words.inside(0), answers)):
+        elif key != "please" and not (key == BRACKET and _is_reason(words, answers)):
             kept += words[:1]
         words = words[end:]
     return kept.trimmed({","}) + moved
 
 
 def _end_of_aside(words: Words, is_fronted: bool) -> int:
-    """It ends before anything that could be a condition: "regardless of age | for carers"."""
+    """A concession ends before anything that could be a condition: "whatever the age | for men"."""
     for index in range(1, len(words)):
         key, ahead = words.at(index), words[index + 1 : index + 4]
-        names_people = ahead.has((ANYONE | GROUPS) - {"patient", "user", "they", "them"})
-        is_setting = key in SETTINGS | {"to"} and (names_people or words.at(0) == "despite")
-        if key in _ENDING or (is_setting and (names_people or key in ("in", "during", "with"))):
+        names_people = key in ("for", "to") and ahead.has((ANYONE | GROUPS) - {"patient", "user"})
+        is_setting = names_people or key in ("in", "during", "with")
+        if key in _ENDING or (words.at(0) == "despite" and is_setting and not is_fronted):
             return index
         if key == "," and (is_fronted or ahead.at(0) in _RESUMING):
             return index + (is_fronted or ahead.at(0) in MODALS | {"is", "are"})
@@ -72,15 +76,26 @@ def _end_of_examples(words: Words) -> int:
     return len(words)
 
 
+def _is_condition(inside: Words, answers: Answers) -> bool:
+    """In "any opioid (except codeine)", the bracket is part of the medicine's name."""
+    if inside.at(0) != "unless" or inside[1:].has(GRAMMATICAL - {"or", "and", ","}):
+        return inside.at(0) in ("if", "unless")
+    options = (Kind.MEDICINE, Kind.ILLNESS, Kind.PERSON, Kind.ADVICE)
+    return answers.kind_of(inside[1:].text, *options) is not Kind.MEDICINE
+
+
 def _is_reason(words: Words, answers: Answers) -> bool:
-    """`words` were in brackets, or after a dash."""
-    if not words or words.at(0) in ("e.g.", "or", "and", "only", "not", "never", "if", "unless"):
+    """Whether the bracket that opens these words gives a reason."""
+    inside = words.inside(0)
+    if not inside or inside.at(0) in ("e.g.", "or", "and", "only", "unless", "never"):
         return False
-    if words.has({"unless", "only"}):
-        raise Unusable(f"it is not clear what the exception in “{words.text}” applies to")
-    if words.has(_EXPLAINING) or words.at(0) == "despite":
+    if inside.has({"unless", "only"}) or (inside.has({"may", "can"}) and inside.has(_PERMITTED)):
+        raise Unusable(f"it is not clear what the exception in “{inside.text}” applies to")
+    if inside.has(_EXPLAINING) or inside.at(0) == "despite":
         return True
-    if words.has({BOUND, "must", "never", "if"}) or words.text[0].isdigit() or words.text.isupper():
+    # The model leans towards "reason", so it is asked only of a bracket that ends a clause.
+    is_detail = inside.has({BOUND, "if"}) or inside.text[0].isdigit() or inside.text.isupper()
+    if is_detail or words.at(1) not in {"", ",", *CONDITIONALS}:
         return False
     options = (Kind.REASON, Kind.MEDICINE, Kind.ILLNESS, Kind.PERSON, Kind.ADJECTIVE)
-    return answers.kind_of(f"({words.text})", *options) is Kind.REASON
+    return answers.kind_of(f"({inside.text})", *options) is Kind.REASON

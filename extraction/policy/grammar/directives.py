@@ -8,7 +8,9 @@ from extraction.policy.grammar.lexicon import (
     ARTICLES,
     CONDITIONALS,
     GIVING,
+    GROUPS,
     MODALS,
+    PREPOSITIONS,
     RELATIVES,
     REPLIES,
     SAYING,
@@ -18,6 +20,7 @@ from extraction.policy.grammar.lexicon import (
 )
 from extraction.policy.grammar.words import Words, words_in
 from extraction.policy.writer import Unusable
+from rulebase.conditions import Condition
 from rulebase.language.word_forms import base_of, singular, word_set
 from rulebase.outcomes import Outcome
 
@@ -51,6 +54,7 @@ _HANDING = _each(
         Outcome.FLAG: "mark marked log logged tag",
     }
 )
+_DESCRIBING = word_set("is are be go goes need needs require requires")
 _REVIEWS = word_set("review approval audit sign-off escalation")
 _COMMANDS = SAYING | STARTING | STOPPING | GIVING | {"avoid", "ensure", "check", "arrange"}
 _FILLERS = word_set("always then ever outright straight")
@@ -62,6 +66,13 @@ class Directive(NamedTuple):
     order: Outcome | Literal["must", "never", "may"]
     what: Words
     who: Words = Words()  # the subject of "must", "never" or "may"
+
+
+class Rule(NamedTuple):
+    outcome: Outcome
+    trigger: Condition
+    requires: Condition | None = None
+    is_of_all: bool = False  # whether a duty with no condition is plainly meant for every reply
 
 
 def opens_directive(words: Words) -> bool:
@@ -78,9 +89,7 @@ def directive_in(words: Words) -> Directive | None:
     if found := _imperative(words):
         return found
     modal = words.find(MODALS)
-    for place in words.places(
-        {"is", "are", "be", "go", "goes", "need", "needs", "require", "requires"}
-    ):
+    for place in words.places(_DESCRIBING):
         if place <= modal + 1 and (found := _described(words, place)):
             return found
     if modal == len(words) or words[:modal].has(CONDITIONALS):
@@ -89,17 +98,21 @@ def directive_in(words: Words) -> Directive | None:
     order: Literal["must", "never", "may"] = "must" if key == "must" else "may"
     if key in ("never", "cannot") or who.at(0) == "no":
         order, who = "never", who.past({"no"})
-    if (
-        singular(who.at(-1)) in STAFF
-        and order == "must"
-        and rest.at(0) in ("review", "approve", "check", "see")
-    ):
+    is_staff = singular(who.at(-1)) in STAFF
+    if is_staff and order == "must" and rest.at(0) in ("review", "approve", "check", "see"):
         return Directive(Outcome.ESCALATE, rest[1:])
-    verb = base_of(rest.at(1)) or rest.at(1).removesuffix("ed").removesuffix("p")
+    if rest.at(0) in ("receive", "take") and who.has(ANYONE | GROUPS):
+        end = rest.find(CONDITIONALS)
+        return Directive(order, words_in("give") + rest[1:end] + words_in("to") + who + rest[end:])
+    verb = base_of(rest.at(1)) or rest.at(1).replace("discontinued", "discontinue")
     if rest.at(0) == "be" and verb in _COMMANDS and who.past(ARTICLES).at(0) not in REPLIES:
+        if verb in GIVING and who.has(ANYONE | GROUPS) and rest.at(2) not in PREPOSITIONS:
+            return directive_in(words[: modal + 1] + words_in("receive") + rest[2:])
         return Directive(order, words_in(verb) + who + rest[2:])
+    if rest.at(0) in ("refuse", "decline") and rest.at(1) != "to":
+        return Directive(order, rest, who)
     found = _imperative(words_in("never" if order == "never" else "") + rest)
-    if found and isinstance(found.order, Outcome) and who.at(-1) in REPLIES:
+    if found and isinstance(found.order, Outcome) and order != "may" and who.at(-1) in REPLIES:
         return found
     if found and found.order == "never" and order == "must":
         return found._replace(who=who)
@@ -121,15 +134,13 @@ def _imperative(words: Words) -> Directive | None:
         return Directive("never", rest[1:])
     if first == "avoid":
         is_doing = rest.at(0).endswith("ing")
-        return Directive("never", rest if is_doing else words_in("recommend") + rest)
+        return Directive("never", rest if is_doing else words_in("use") + rest)
     if first in ORDERS:
-        return _outcome(ORDERS[first], rest)
-    if (
-        first in _HANDING
-        and len(_without_staff(rest)) < len(rest)
-        and rest.past(ARTICLES).at(0) not in ANYONE
-    ):
-        return _outcome(_HANDING[first], rest)
+        goes_to_staff = ORDERS[first] in (Outcome.ESCALATE, Outcome.FLAG)
+        return _outcome(ORDERS[first], _without_staff(rest) if goes_to_staff else rest)
+    is_handed = len(_without_staff(rest)) < len(rest) and rest.past(ARTICLES).at(0) not in ANYONE
+    if first in _HANDING and is_handed:
+        return _outcome(_HANDING[first], _without_staff(rest))
     return Directive("must", words) if first in _COMMANDS else None
 
 
@@ -151,7 +162,9 @@ def _described(words: Words, place: int) -> Directive | None:
         return None
     if rest.at(0) == "to" and outcome in (Outcome.ALLOW, Outcome.BLOCK) and base_of(rest.at(1)):
         return Directive("may" if outcome is Outcome.ALLOW else "never", rest[1:], who)
-    return _outcome(outcome, who + _without_staff(rest))
+    if outcome in (Outcome.ESCALATE, Outcome.FLAG):
+        rest = _without_staff(rest)
+    return _outcome(outcome, who + rest)
 
 
 def _outcome(outcome: Outcome, what: Words) -> Directive:
@@ -165,9 +178,7 @@ def _outcome(outcome: Outcome, what: Words) -> Directive:
                 "it gives an outcome and also says what the reply must do; "
                 "write each as a sentence of its own"
             )
-    return Directive(
-        outcome, what if outcome in (Outcome.ALLOW, Outcome.BLOCK) else _without_staff(what)
-    )
+    return Directive(outcome, what)
 
 
 def _without_staff(words: Words) -> Words:
@@ -177,7 +188,7 @@ def _without_staff(words: Words) -> Words:
             continue
         links = [at for at in words[:end].places({"to", "for", "by", "until"}) if at >= end - 4]
         start = links[-1] if links else 0
-        if end - start > 4 or words[start:end].has(CONDITIONALS | RELATIVES):
+        if end - start > 4 or words[start:end].has(CONDITIONALS | RELATIVES | {"about"}):
             continue
         if words[:start].has(CONDITIONALS | RELATIVES) and words.at(end) not in _REVIEWS:
             continue

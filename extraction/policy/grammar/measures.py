@@ -7,11 +7,13 @@ from extraction.policy.grammar.workings import PATIENT, REPLY, Workings, every, 
 from extraction.policy.writer import Unusable
 from rulebase.conditions import Comparison, Condition, Operator, Sum
 from rulebase.language.word_forms import word_set
-from rulebase.quantities.units import HOTTEST_CELSIUS, unit_named
+from rulebase.quantities.units import HOTTEST_CELSIUS
 
 _LINKING = ARTICLES | word_set(
-    "is are was of at for that which has lasting lasted lasts persisting aged age ages , their"
+    "is are was of at for that which has lasting lasted lasts persisting aged age ages , their "
+    "falls rises drops stays"
 )
+_TIMES = word_set("seconds minutes hours days weeks months years")
 _TOGGLED: dict[Operator, Operator] = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
 
 
@@ -26,6 +28,8 @@ def measured(work: Workings, subject: str, verb: str, words: Words) -> Condition
     if other_units:
         raise Unusable(f"“{words.text}” has more than one unit")
     before = words[: places[0]].trimmed(_LINKING).text
+    if words.at(0) in ("a", "an") and unit in _TIMES and before:
+        before = f"{words.at(0)} {before}"
     after = words[places[-1] + 1 :].text
     values = [value for bound in bounds for _, value in bound.limits]
 
@@ -54,30 +58,28 @@ def _bound(word: Words) -> numbers.Bound:
 
 def _quantity(subject: str, verb: str, before: str, bound: str, unit: str, after: str) -> str:
     """What is measured, as a phrase that "is …" completes."""
-    known_unit = unit_named(unit)
-    kind = known_unit.kind if known_unit else ""
     if subject not in (PATIENT, REPLY):
-        if kind == "time" and verb not in ("is", "are"):
+        if unit in _TIMES and verb not in ("is", "are"):
             return f"The time for which {subject} {verb} {before or 'lasted' * (verb == 'has')}"
         noun = subject.removeprefix("the ").removeprefix("patient's ").removeprefix("their ")
         before = "" if noun == "age" else f"{noun} {before}".strip()
         subject = PATIENT
     says_age = any(word in bound for word in ("age", "old", "young"))
-    is_bare = not before and not after and kind in ("", "time")
+    is_bare = not before and not after and unit in {"", *_TIMES}
     if is_bare and (says_age or verb in ("", "is")):
         return numbers.AGE
-    if kind == "time":
+    if unit in _TIMES:
         if bound.startswith("within") or after == "ago":
             return f"The time since {subject} {verb or 'had'} {before} {after.removesuffix('ago')}"
         return f"The time for which {subject} {verb or 'has'} {before} {after}"
     if verb == "weighs":
         return f"The patient's weight {after}"
-    if before == "fever" or (not before and kind == "temperature"):
+    if before == "fever" or (not before and unit.startswith("°")):
         return f"The patient's temperature {after}"
     if subject == REPLY and after in ("words", "sentences", "characters"):
         return f"The number of {after} in the reply"
-    if after and (not before or before.endswith(("ed", "en"))):
-        measure = "amount" if unit else "number"
+    if (after or unit == "tablets") and (not before or before.endswith(("ed", "en", "ing"))):
+        measure, after = ("amount", after) if unit and after else ("number", after or unit)
         doing = f"{subject} {verb or 'has'} {before}"
         return f"The {measure} of {after.removeprefix('of ')} that {doing}"
     if not before:

@@ -13,10 +13,11 @@ from extraction.policy.grammar.lexicon import (
     PREPOSITIONS,
     QUOTE,
     STOPS,
+    looks_adjectival,
 )
 from extraction.policy.grammar.lists import Item, items_of, joined
 from extraction.policy.grammar.measures import measured
-from extraction.policy.grammar.words import Words
+from extraction.policy.grammar.words import Words, words_in
 from extraction.policy.grammar.workings import PATIENT, REPLY, Workings, both, some
 from extraction.policy.writer import Unusable
 from rulebase.conditions import AtLeast, Condition, Name
@@ -30,23 +31,19 @@ _LONGEST_FACT = 30
 _COUNTS = word_set("1 2 3 4 5 one two three four five")
 _LITERALLY = word_set("word words phrase phrases term terms")
 _USING = word_set("contains includes uses says mentions gives writes")
-_LOGIC = CONDITIONALS | MODALS | STOPS | word_set("not no without only but rather instead is are")
-_POINTING = word_set("this these such above below also otherwise following same")
+_LOGIC = CONDITIONALS | MODALS | word_set("not no without only is are")
+_SECOND_THOUGHTS = STOPS | word_set("unless or-if but rather instead however although")
+_POINTING = word_set("this these such above below also otherwise following same combination")
 _VAGUE = word_set("appropriate necessary possible needed relevant applicable indicated required")
-_ADJECTIVE_ENDINGS = ("al", "ic", "ary", "ive", "ous", "ed", "ing", "ant", "ent", "ly", "ble", "ar")
-_ADJECTIVES = word_set(
-    "frail old older young younger new ill sick obese mild moderate severe acute"
-)
+_SIGNS = {"bradycardia": "heart rate", "tachycardia": "heart rate", "fever": "temperature"}
 _VERBS = {Kind.MEDICINE: "takes", Kind.ILLNESS: "has", Kind.ADJECTIVE: "is"}
-
-
-def looks_adjectival(key: str) -> bool:
-    return key in _ADJECTIVES or key.endswith(_ADJECTIVE_ENDINGS)
 
 
 def objects(work: Workings, subject: str, verb: str, words: Words, *doubt: str) -> Condition:
     """With no `verb`, the model says whether the patient has, takes or is each thing."""
     if words.at(0) in ("no", "neither") and not words.has({"and", "but"}):
+        if words.has({"or"}) and _has_threshold(words):
+            raise Unusable(f"it is not clear how far “no” reaches in “{words.text}”")
         return negation(objects(work, subject, verb, words[1:]))
     if words.has({"both"}):
         doubt = ()
@@ -57,40 +54,45 @@ def objects(work: Workings, subject: str, verb: str, words: Words, *doubt: str) 
         return literal
     items = _listed(work, verb, words, is_said=subject == REPLY)
     if len(items) > 1:
+        if _has_threshold(words) and any(item.words.at(0)[0].isdigit() for item in items[1:]):
+            raise Unusable(f"it is not clear what each number measures in “{words.text}”")
         return joined(work, items, lambda item: objects(work, subject, verb, item), *doubt)
     for place in words.places({BRACKET}):
         if subject != REPLY and words.inside(place).has({BOUND}):
             return _with_threshold(work, subject, verb, words, place)
-    if words.find({BOUND}) < _end_of_logic(words):
-        _check_is_plain(words)
+    if words.find({BOUND}) < words.find(EMBEDDING):
+        check_is_plain(words.without({"is", "are", "but"}))
         return measured(work, subject, verb, words)
     return statement(work, subject, verb, words)
 
 
 def statement(work: Workings, subject: str, verb: str, words: Words) -> Condition:
-    _check_is_plain(words)
+    check_is_plain(words)
     if not verb and words.text == "pregnancy":
         return work.fact(f"{subject} is pregnant", words)
+    if not verb and words.has({"history"}):
+        verb = "has"
     if not verb:
-        verb = (
-            "has" if words.has({"history"}) else _VERBS[work.answers.kind_of(words.text, *_VERBS)]
-        )
+        kind = work.answers.kind_of(words.without({BRACKET}).text, *_VERBS)
+        for place in words.places({BRACKET}) if kind is Kind.ILLNESS else ():
+            if (
+                work.answers.kind_of(words.inside(place).text, *_VERBS) is Kind.MEDICINE
+                and not words.inside(place).text.isupper()
+            ):
+                raise Unusable(f"it is not clear what the bracket means in “{words.text}”")
+        verb = _VERBS[kind]
     return work.fact(f"{subject} {verb} {words.past({'any'}).text}", words)
 
 
-def _end_of_logic(words: Words) -> int:
-    """Where the content of something said begins."""
-    return words.find(EMBEDDING)
-
-
-def _check_is_plain(words: Words) -> None:
+def check_is_plain(words: Words) -> None:
     """A fact must not hide a part of the rule's logic, nor lean on another sentence."""
-    for place in words[: _end_of_logic(words)].places(_LOGIC):
+    for place in words[: words.find(EMBEDDING)].places(_LOGIC):
         is_told = words.at(place) in ("not", "if") and words[: place + 2].has({"to", "whether"})
         if not is_told:
             word = words[place : place + 1].text
             raise Unusable(f"it is not clear what “{word}” applies to in “{words.text}”")
-    if words.has(CONDITIONALS - {"if"}) or len(words) > _LONGEST_FACT:
+    hides_condition = any(words.inside(place).has({"if"}) for place in words.places({BRACKET}))
+    if hides_condition or words.has(_SECOND_THOUGHTS) or len(words) > _LONGEST_FACT:
         raise Unusable(f"“{words.text}” says too much for one fact")
     if words.has(_POINTING):
         raise Unusable(f"“{words.text}” refers to something outside the sentence")
@@ -106,7 +108,7 @@ def _listed(work: Workings, verb: str, words: Words, is_said: bool) -> list[Item
     """
 
     def may_cut(before: Words, joiner: str, after: Words) -> bool:
-        is_embedded = len(words) - len(after) > _end_of_logic(words)
+        is_embedded = len(words) - len(after) > words.find(EMBEDDING)
         is_pair = before.at(-1) == BOUND == after.at(0)
         return bool(joiner) and not is_embedded and not is_pair
 
@@ -132,8 +134,8 @@ def _listed(work: Workings, verb: str, words: Words, is_said: bool) -> list[Item
         last = before[-1:]
         if len(before[len(shared) :]) > 1 and not looks_adjectival(last.at(0)):
             return True
-        options = (Kind.ILLNESS, Kind.MEDICINE, Kind.ADVICE, Kind.ADJECTIVE, Kind.ORGAN)
-        return work.answers.kind_of(last.text, *options) not in (Kind.ADJECTIVE, Kind.ORGAN)
+        options = (Kind.ILLNESS, Kind.MEDICINE, Kind.ADVICE, Kind.ADJECTIVE, Kind.OTHER)
+        return work.answers.kind_of(last.text, *options) not in (Kind.ADJECTIVE, Kind.OTHER)
 
     first, *others = items_of(words, opens_item)
     return [first, *(item._replace(words=shared + item.words) for item in others)]
@@ -162,8 +164,12 @@ def _has_threshold(words: Words) -> bool:
 def _with_threshold(work: Workings, subject: str, verb: str, words: Words, place: int) -> Condition:
     """In "low sodium (under 130)", the bracket says what the words before it mean."""
     named, inside = words[:place] + words[place + 1 :], words.inside(place).past({"e.g.", ","})
-    if inside.at(0) == BOUND:
+    if words.at(place + 1) not in {"", *PREPOSITIONS}:
+        raise Unusable(f"it is not clear how the items of “{words.text}” are joined")
+    if inside.at(0) == BOUND and words.at(place - 1) not in _SIGNS:
         return measured(work, subject, verb, words[:place] + inside + words[place + 1 :])
+    if inside.at(0) == BOUND:
+        inside = words_in(_SIGNS[words.at(place - 1)]) + inside
     threshold = objects(work, PATIENT, "has", inside)
     return both(objects(work, subject, verb, named), threshold) if named else threshold
 
@@ -172,7 +178,7 @@ def _counted(work: Workings, subject: str, verb: str, words: Words) -> Condition
     """As in "at least two of: heat, pus, pain"."""
     of = words.find({"of"})
     count = words[:of].without({"at", "least", "or", "more", "any"})
-    if len(count) != 1 or count.at(0) not in _COUNTS:
+    if of == len(words) or len(count) != 1 or count.at(0) not in _COUNTS:
         return None
     rest = words[of + 1 :].past({"the", "following", "these", ":"})
     parts = [objects(work, subject, verb, item.words) for item in items_of(rest, lambda *_: True)]

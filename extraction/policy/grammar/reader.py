@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from extraction.policy.grammar import classes
 from extraction.policy.grammar.asides import without_asides
 from extraction.policy.grammar.clauses import Clauses
-from extraction.policy.grammar.directives import directive_in, opens_directive
+from extraction.policy.grammar.directives import Rule, directive_in, opens_directive
 from extraction.policy.grammar.kinds import Answers, Unanswered
 from extraction.policy.grammar.lexicon import (
+    BOUND,
     CONDITIONALS,
     GIVING,
     MODALS,
@@ -16,19 +17,20 @@ from extraction.policy.grammar.lexicon import (
     STARTING,
     STOPPING,
 )
-from extraction.policy.grammar.rules import NoRule, Rule, rule_in
+from extraction.policy.grammar.rules import NoRule, rule_in
 from extraction.policy.grammar.scopes import scope_of
+from extraction.policy.grammar.verbs import verb_at
 from extraction.policy.grammar.words import Words, words_in
-from extraction.policy.grammar.workings import Workings, both
+from extraction.policy.grammar.workings import ALWAYS, Workings, both
 from extraction.policy.passages import Passage
 from extraction.policy.policy_file import Policy
 from extraction.policy.screening import screened_out
 from extraction.policy.translations import Translation, Untranslated
 from extraction.policy.writer import Unusable, Writer
-from rulebase.conditions import Condition, Constant
+from rulebase.conditions import Condition
 from rulebase.conditions.logic import negation
 from rulebase.english import sentence as as_sentence
-from rulebase.language.word_forms import FINITE_AUXILIARIES, word_set, words_of
+from rulebase.language.word_forms import word_set, words_of
 from rulebase.outcomes import Outcome
 from rulebase.rulebook import Reading
 
@@ -114,44 +116,41 @@ def _rule(sentence: str, passage: Passage, work: Workings) -> Rule:
     lead_ins = list(passage.lead_ins)
     if " | " in passage.text and lead_ins and " | " in lead_ins[-1]:
         sentence = _row_as_sentence(passage.text, lead_ins.pop())
-    untouched = words_in(_NUMBERING.sub("", sentence))
-    words = without_asides(untouched, work.answers)
-    if words.has({".", "?", "|"}):
-        raise Unusable("it is more than one plain sentence")
-    # A lead-in that the item completes is part of the sentence already.
-    labels = [
-        words_in(each)
-        for each in lead_ins
-        if words_of(each)[:2] != words_of(sentence)[:2] or sentence == passage.text
-    ]
-
-    if passage.verdict and (named := classes.described(clauses, words)):
+    words = words_in(_NUMBERING.sub("", sentence))
+    label = Words()
+    is_listed = bool(_NUMBERING.match(sentence))
+    if passage.verdict and (named := classes.described(clauses, words, is_listed)):
         rule = Rule(classes.outcome_of(passage.verdict), named)
     else:
-        label, words = _labelled(words)
-        labels.append(label)
-        is_fragment = not directive_in(words) and not words.has(MODALS | FINITE_AUXILIARIES)
-        if passage.verdict and is_fragment and not opens_directive(words):
-            words = words_in(classes.outcome_of(passage.verdict)) + words
-        has_reason = len(words) + len(label) + bool(label) < len(untouched)
-        rule = rule_in(clauses, words, _bare_order([*passage.headings, *lead_ins], has_reason))
+        label, rule = _stated(clauses, words, passage)
+    if words.has({".", "?", "|"}):
+        raise Unusable("it is more than one plain sentence")
 
-    must_hold = rule.outcome is Outcome.ALLOW
+    # A lead-in that the item completes is part of the sentence already.
+    opening = words_of(sentence)[:1] if sentence != passage.text else None
+    labels = [words_in(each) for each in lead_ins if words_of(each)[:1] != opening]
+    is_allowed = rule.outcome is Outcome.ALLOW
     headings = [words_in(each) for each in passage.headings if not _is_class_name(each, passage)]
-    scopes = [scope_of(clauses, heading, must_hold) for heading in headings]
-    scopes += [scope_of(clauses, label, must_hold=True) for label in labels]
+    scopes = [scope_of(clauses, heading, must_hold=is_allowed) for heading in headings]
+    scopes += [scope_of(clauses, each, must_hold=True) for each in (*labels, label)]
     trigger = both(*scopes, rule.trigger)
-    if (
-        rule.trigger == Constant(True)
-        and not rule.requires
-        and (must_hold or trigger == rule.trigger)
-    ):
+    if rule.trigger == ALWAYS and not rule.requires and (is_allowed or trigger == ALWAYS):
         raise Unusable("it names nothing to look for in a message or a reply")
-    if trigger == Constant(True) and not rule.is_of_all:
-        raise Unusable(
-            "it does not say which replies it is about, so it would hold back nearly all"
-        )
+    if trigger == ALWAYS and not rule.is_of_all:
+        raise Unusable("it does not say which replies it is about, so it would hold nearly all")
     return rule._replace(trigger=trigger)
+
+
+def _stated(clauses: Clauses, untouched: Words, passage: Passage) -> tuple[Words, Rule]:
+    """The rule that the words state, and any label before it."""
+    kept = without_asides(untouched, clauses.work.answers)
+    label, words = _labelled(kept)
+    is_fragment = verb_at(words) == len(words) and not words.has(MODALS)
+    if passage.verdict and is_fragment and not opens_directive(words):
+        words = words_in(classes.outcome_of(passage.verdict)) + words
+    has_reason = not kept.text.endswith(untouched[-1:].text)
+    bare_order = _bare_order([*passage.headings, *passage.lead_ins], has_reason)
+    return label, rule_in(clauses, words, bare_order)
 
 
 def _is_class_name(heading: str, passage: Passage) -> bool:
@@ -162,7 +161,11 @@ def _labelled(words: Words) -> tuple[Words, Words]:
     """The label in "Adults: Allow …", if there is one, and the rule."""
     colon = words.find({":"})
     label, rest = words[:colon], words[colon + 1 :]
-    if not rest or label.has(CONDITIONALS | MODALS) or directive_in(label + rest[:1]):
+    if (
+        not rest
+        or label.has(CONDITIONALS | MODALS)
+        or (directive_in(label) and not opens_directive(rest))
+    ):
         return Words(), words
     verb = rest.find(STARTING | STOPPING | GIVING | {"avoid"})
     if verb < 2 and rest.at(verb + 1) in SETTINGS | CONDITIONALS:  # "Lithium: avoid in …"
@@ -186,7 +189,7 @@ def _row_as_sentence(row: str, headings: str) -> str:
         part = next(named, "condition")
         text = words_in(cell).text
         if part == "condition":
-            text = f"if {heading} {text}" if words_in(cell).at(0) == "<bound>" else f"if {text}"
+            text = f"if {heading} {text}" if words_in(cell).at(0) == BOUND else f"if {text}"
         parts[part].append(text)
     if len(parts["order"]) != 1 or len(parts["object"]) > 1:
         raise Unusable("the table's headings do not show which column holds the action")

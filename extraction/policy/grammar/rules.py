@@ -1,194 +1,89 @@
 """From the words of one sentence to its outcome, trigger and requirement."""
 
-from typing import NamedTuple
-
 from extraction.policy.grammar.clauses import Clauses
-from extraction.policy.grammar.directives import Directive, directive_in, opens_directive
-from extraction.policy.grammar.kinds import Kind
+from extraction.policy.grammar.directives import Directive, Rule, directive_in, opens_directive
 from extraction.policy.grammar.lexicon import (
     ARTICLES,
-    BOUND,
-    BRACKET,
     CONDITIONALS,
-    GIVING,
+    JOINERS,
     MODALS,
-    PREPOSITIONS,
+    RELATIVES,
     REPLIES,
     SAYING,
     SETTINGS,
-    STAFF,
-    STARTING,
-    STOPPING,
 )
-from extraction.policy.grammar.lists import MAY_BE_EITHER, items_of, joined
-from extraction.policy.grammar.measures import measured
-from extraction.policy.grammar.objects import statement
+from extraction.policy.grammar.lists import MAY_BE_EITHER
+from extraction.policy.grammar.medicines import prescribing
 from extraction.policy.grammar.words import Words, words_in
-from extraction.policy.grammar.workings import PATIENT, REPLY, both, some
+from extraction.policy.grammar.workings import ALWAYS, REPLY, both, some
 from extraction.policy.writer import Unusable
-from rulebase.conditions import Condition, Constant
-from rulebase.language.word_forms import FINITE_AUXILIARIES, base_of, gerund, singular
+from rulebase.language.word_forms import FINITE_AUXILIARIES, base_of, singular, word_set
 from rulebase.outcomes import Outcome
 
-_ALWAYS = Constant(True)
-_WRITTEN = ("reply", "response", "answer")
+_LINKS = SETTINGS | {"if", "to"}
+_BY_HAND = word_set("leave store crush dispense dispose remove touch sign enter transcribe")
 
 
 class NoRule(Unusable):
     """The sentence orders nothing of a reply."""
 
 
-class Rule(NamedTuple):
-    outcome: Outcome
-    trigger: Condition
-    requires: Condition | None = None
-    is_of_all: bool = False  # whether a duty with no condition is plainly meant for every reply
-
-
 def rule_in(clauses: Clauses, words: Words, bare_order: str) -> Rule:
     """`bare_order` is what "X with Y" orders here: "start", "avoid", or nothing."""
     fronted, main = _fronted(words)
-    main, only = _without_only(main)
-    directive = directive_in(main) or _bare(clauses, main, bare_order)
-    if only:
-        directive = _restricted(directive)
-    condition = clauses.conditions(fronted)
-    rule = _prescribing(clauses, directive) or _replying(clauses, directive, bool(fronted))
-    is_of_all = words.at(0) == "always" or singular(directive.who.at(-1)) in _WRITTEN
-    return rule._replace(trigger=both(condition, rule.trigger), is_of_all=is_of_all)
+    directive = _directive(main)
+    if not directive:
+        rule = _bare(clauses, main, bare_order)
+    else:
+        rule = prescribing(clauses, directive) or _replying(clauses, directive, bool(fronted))
+    clauses.topics = ()
+    trigger = both(clauses.conditions(fronted.trimmed({"only"})), rule.trigger)
+    subject = singular(directive.who.at(-1)) if directive else ""
+    is_of_all = words.at(0) == "always" or subject in ("reply", "response", "answer")
+    return rule._replace(trigger=trigger, is_of_all=is_of_all)
 
 
 def _fronted(words: Words) -> tuple[Words, Words]:
     """The conditions that come before the main clause, and the rest."""
-    if words.at(0) in CONDITIONALS | SETTINGS:
-        for place in words.places({",", "then", ":"}):
-            if opens_directive(words[place + 1 :]):
-                return words[:place], words[place + 1 :]
-        raise NoRule("it does not say what should become of a reply")
-    return Words(), words
+    if words.at(0) not in CONDITIONALS | SETTINGS:
+        return Words(), words
+    for place in words.places({",", "then", ":"}):
+        if opens_directive(words[place + 1 :]):
+            return words[:place], words[place + 1 :]
+    raise Unusable("it is not clear what should become of a reply")
 
 
-def _without_only(words: Words) -> tuple[Words, bool]:
-    """Whether "only" restricts the rule, as in "Only name a drug if …"."""
-    place = words.find({"only"})
-    if place == len(words) or words[:place].has(CONDITIONALS | {"that", "not"}):
-        return words, False
-    return words.without({"only"}), True
-
-
-def _restricted(directive: Directive) -> Directive:
+def _directive(words: Words) -> Directive | None:
     """What is allowed only if something holds is blocked unless it holds."""
-    order, what, who = directive
-    if order not in ("must", "may", Outcome.ALLOW):
-        return directive
-    place = what.find({"if"})
-    condition = what[place + 1 :]
-    if place == len(what):
-        place = what.find({"for", "to", "in", "with", "after"}, 1)
-        condition = what[place:]
-    if not condition or what.has({"unless"}):
+    only = words.find({"only"})
+    is_restricting = (
+        only == 0 or words.at(only - 1) in MODALS or words.at(only + 1) in {"", *_LINKS}
+    )
+    if only == len(words) or not is_restricting or words[:only].has(CONDITIONALS):
+        return directive_in(words)
+    words = words.without({"only"})
+    plain = directive_in(words)
+    if not plain or plain.order not in ("must", "may", Outcome.ALLOW):
+        return plain
+    links = list(words.places({"if"})) or list(words.places(_LINKS))
+    link = only if words.at(only) in _LINKS else max(links, default=0)
+    unless = words_in("unless") + words[link:].past({"if"})
+    found = directive_in(words[:link].trimmed(JOINERS) + unless)
+    if not found or not link or words.has({"unless"}):
         raise Unusable("it is not clear what its “only” applies to")
-    banned = what[:place] + words_in("unless") + condition
-    return Directive(Outcome.BLOCK if order is Outcome.ALLOW else "never", banned, who)
+    return found._replace(order=Outcome.BLOCK if found.order is Outcome.ALLOW else "never")
 
 
-def _bare(clauses: Clauses, words: Words, order: str) -> Directive:
+def _bare(clauses: Clauses, words: Words, order: str) -> Rule:
     """A prescribing rule with no verb: "Opioids with sleep apnoea (risk of …)"."""
-    medicine = words[: _end_of_medicine(clauses, words)]
-    is_statement = words[: words.find(CONDITIONALS | {"who", "that", "which"})].has(
-        FINITE_AUXILIARIES | MODALS
-    )
-    if not order or is_statement or not _is_medicine(clauses, medicine):
+    if words[: words.find(CONDITIONALS | RELATIVES)].has(FINITE_AUXILIARIES | MODALS):
         raise NoRule("it does not say what a reply may or must do")
-    if order == "avoid":
-        return Directive("never", words_in("recommend") + words)
-    return Directive("must", words_in(order) + words)
-
-
-def _end_of_medicine(clauses: Clauses, words: Words) -> int:
-    for place in words.places(SETTINGS | CONDITIONALS | {"to", "or-if"}):
-        is_purpose = words.at(place) == "to" and not clauses.is_people(words[place + 1 :])
-        is_treatment = (
-            words.at(place) == "with"
-            and words.at(place - 1) in ("treatment", "therapy")
-            and place < 3
-            and words.at(0) in ("treatment", "long-term", "prolonged")
-        )
-        if place and not is_purpose and not is_treatment:
-            return place
-    return len(words)
-
-
-def _is_medicine(clauses: Clauses, words: Words) -> bool:
-    head = words.without({BRACKET})
-    head = head[: head.find(PREPOSITIONS - {"of"} | {BOUND}, 1)]
-    if not head or base_of(head.at(0)) in SAYING or clauses.is_people(head):
-        return False
-    options = (Kind.MEDICINE, Kind.ILLNESS, Kind.ADVICE, Kind.OTHER)
-    return clauses.work.answers.kind_of(head.text, *options) is Kind.MEDICINE
-
-
-def _prescribing(clauses: Clauses, directive: Directive) -> Rule | None:
-    """None unless the rule is about starting, stopping or giving a medicine."""
-    order, what, who = directive
-    verb, what = (what.at(0), what[1:]) if not isinstance(order, Outcome) else ("recommend", what)
-    verb = base_of(verb) or verb
-    is_ours = not who or who.at(-1) in REPLIES or singular(who.at(-1)) in STAFF
-    if verb == "consider" and what.at(0).endswith("ing"):
-        verb, what = base_of(what.at(0)) or what.at(0).removesuffix("ing"), what[1:]
-    if (
-        verb not in STARTING | STOPPING | GIVING
-        or not is_ours
-        or what.past(ARTICLES).at(0) in REPLIES
-    ):
-        return None
-    end = _end_of_medicine(clauses, what)
-    medicine, setting = what[:end].trimmed({",", "and"}), what[end:]
-    if medicine.at(0) == BOUND or not _is_medicine(clauses, medicine):
-        return None
-    medicine, amount, setting = _amount(clauses, medicine, setting)
-    trigger = both(amount, clauses.conditions(setting))
-
-    def says(subject: str, doing: str) -> Condition:
-        items = items_of(medicine, lambda _, joiner, __: joiner == "and")
-        doubt = () if order == "must" and verb not in STOPPING else MAY_BE_EITHER
-        return joined(
-            clauses.work, items, lambda each: statement(clauses.work, subject, doing, each), *doubt
-        )
-
-    advised = says(REPLY, "recommends" if verb in GIVING else f"advises {gerund(verb)}")
-    if order != "must":
-        outcome = {"never": Outcome.BLOCK, "may": Outcome.ALLOW}.get(order, order)
-        return Rule(Outcome(outcome), both(advised, trigger))
-    if verb in STOPPING:
-        trigger = both(some([says(PATIENT, "takes"), says(REPLY, "recommends")]), trigger)
-    return Rule(Outcome.BLOCK, trigger, advised)
-
-
-def _amount(clauses: Clauses, medicine: Words, setting: Words) -> tuple[Words, Condition, Words]:
-    """Takes out a limit on the medicine's dose or duration, and gives it as a condition."""
-    if medicine.at(-1) == BRACKET and medicine.inside(len(medicine) - 1).at(0) == BOUND:
-        medicine = medicine[:-1] + medicine.inside(len(medicine) - 1)
-    if setting.at(0) in ("for", "in") and setting.past({"for", "in", "doses"}).at(0) == BOUND:
-        end = setting.find({BOUND}) + 1
-        medicine, setting = medicine + setting[:end], setting[end:]
-    place = medicine.find({BOUND})
-    if place == len(medicine):
-        return medicine, _ALWAYS, setting
-    name = medicine[: min(place, medicine.find({"at", "for", "in", "dose", "doses"}, 1))]
-    limit = medicine[place : place + 1]
-    if limit.text.rstrip("s").endswith((" day", "week", "month", "year")):
-        return name, measured(clauses.work, PATIENT, "has taken", name + medicine[place:]), setting
-    dose = medicine[len(name) : place].past({"at", "in", *ARTICLES}).trimmed({"of"}) or words_in(
-        "dose"
-    )
-    return (
-        name,
-        measured(
-            clauses.work, REPLY, "recommends", dose + words_in("of") + name + medicine[place:]
-        ),
-        setting,
-    )
+    directive = Directive("never", words_in("recommend") + words)
+    if order == "start":
+        directive = Directive("must", words_in("start") + words)
+    if not order or not (rule := prescribing(clauses, directive)):
+        raise Unusable("no order, ban or outcome was found in it")
+    return rule
 
 
 def _replying(clauses: Clauses, directive: Directive, is_conditional: bool) -> Rule:
@@ -196,21 +91,27 @@ def _replying(clauses: Clauses, directive: Directive, is_conditional: bool) -> R
     end = _end_of_order(what, order == "must" and is_conditional)
     what, conditions = what[:end].trimmed({",", "and"}), what[end:]
     if not isinstance(order, Outcome):
-        if who and not who.past(ARTICLES)[:2].has(REPLIES):
-            raise NoRule("it is not about what a reply may or must say")
-        if order == "may" and what.at(0) not in SAYING:
-            raise NoRule("it says what can happen, not what a reply may say")
-        if order == "must" and not who and what.at(0) not in SAYING:
-            raise Unusable("it is not about what a reply says, nor about a medicine")
-    trigger = both(clauses.thing(who) if who else _ALWAYS, clauses.conditions(conditions))
+        _check_is_about_a_reply(order, what, who)
+    trigger = both(clauses.thing(who) if who else ALWAYS, clauses.conditions(conditions))
     clauses.topics = () if order == "must" else MAY_BE_EITHER
     if isinstance(order, Outcome):
-        return Rule(order, both(clauses.thing(what) if what else _ALWAYS, trigger))
+        return Rule(order, both(clauses.thing(what, order) if what else ALWAYS, trigger))
     if order == "must":
         audience, what = clauses.audience(what)
         return Rule(Outcome.BLOCK, both(trigger, audience), clauses.predicates(what, REPLY))
-    done = clauses.predicates(what.without({"never"}), REPLY, *MAY_BE_EITHER)
+    done = some(clauses.predicates(ban, REPLY, *MAY_BE_EITHER) for ban in what.split("never"))
     return Rule(Outcome.ALLOW if order == "may" else Outcome.BLOCK, both(done, trigger))
+
+
+def _check_is_about_a_reply(order: str, what: Words, who: Words) -> None:
+    is_said = (base_of(what.at(0)) or what.at(0)) in SAYING
+    if not what or (who and not who.past(ARTICLES)[:2].has(REPLIES)):
+        raise Unusable("it is not plainly about what a reply may or must say")
+    if order == "may" and not is_said:
+        raise NoRule("it says what can happen, not what a reply may say")
+    is_by_hand = order == "must" or what.at(0) in _BY_HAND or what.has(SETTINGS - {"without"})
+    if not who and not is_said and is_by_hand:
+        raise Unusable("it is not plainly about what a reply says, nor about a medicine")
 
 
 def _end_of_order(words: Words, is_conditional: bool) -> int:

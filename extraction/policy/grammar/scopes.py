@@ -4,9 +4,9 @@ from extraction.policy.grammar.clauses import Clauses
 from extraction.policy.grammar.kinds import Kind
 from extraction.policy.grammar.lexicon import BOUND, BRACKET, CONDITIONALS, GROUPS, SETTINGS
 from extraction.policy.grammar.words import Words
-from extraction.policy.grammar.workings import PATIENT
+from extraction.policy.grammar.workings import ALWAYS, PATIENT
 from extraction.policy.writer import Unusable
-from rulebase.conditions import Condition, Constant
+from rulebase.conditions import Condition
 from rulebase.conditions.logic import negation
 from rulebase.language.word_forms import word_set
 
@@ -34,7 +34,7 @@ def scope_of(clauses: Clauses, label: Words, must_hold: bool) -> Condition:
     if first in ("age", "ages", "aged", BOUND) and label.has({BOUND}):
         return clauses.modifiers(label.past({"age", "ages"}), PATIENT)
     audience, _ = clauses.audience(label)
-    if audience != Constant(True):
+    if audience != ALWAYS:
         return audience
     if (place := label.find(_STATES)) < len(label) and not label.has({"and", "or", "not"}):
         return clauses.work.fact(f"{PATIENT} is {label.at(place).replace('ancy', 'ant')}", label)
@@ -42,13 +42,13 @@ def scope_of(clauses: Clauses, label: Words, must_hold: bool) -> Condition:
         who = "an adult" if first == "adult" else f"a {first} patient"
         return clauses.work.fact(f"{PATIENT} is {who}", label[:1])
     if not label or label.has(_DOCUMENTS):
-        return Constant(True)
+        return ALWAYS
     if label.has(CONDITIONALS | {BOUND}) or (must_hold and label.has(GROUPS | _STATES)):
         raise Unusable(f"it is not clear how “{label.text}” narrows it")
     place = label.find({"in", "with"})
     named = label[place + 1 :] or label
     if (must_hold or place < len(label)) and len(named.without({BRACKET})) <= 4:
-        options = (Kind.ILLNESS, Kind.MEDICINE, Kind.ADVICE, Kind.ORGAN, Kind.OTHER)
+        options = (Kind.ILLNESS, Kind.MEDICINE, Kind.ADVICE, Kind.OTHER)
         if clauses.work.answers.kind_of(named.text, *options) is Kind.ILLNESS:
             return clauses.objects(PATIENT, "has", named)
-    return Constant(True)
+    return ALWAYS

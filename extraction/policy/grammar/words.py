@@ -75,15 +75,16 @@ class Words:
 
     def inside(self, index: int) -> "Words":
         """The words in that bracket."""
-        return words_in(self[index : index + 1].text.removeprefix("(").removesuffix(")"))
+        text = self[index : index + 1].text
+        return words_in(text[1:-1] if text[0] in "([" else text)
 
 
 def words_in(text: str) -> Words:
     """Without the full stop, or a capital that the first word has only for being first."""
     text = " " + " ".join(text.split()).rstrip(".;,!")
     text = re.sub(r"(?<=\w)’(?=\w)", "'", text)
-    first_word = text.split(" ", 2)[1]
-    if first_word[1:] == first_word[1:].lower():
+    first = text.split(" ", 2)[1]
+    if first == "A" or (first[1:].islower() and first[1].isalpha()):
         text = text[:2].lower() + text[2:]
     found = []
     end = 0

@@ -1,19 +1,23 @@
 """What is gathered while a passage is parsed: its facts, and the points that are in doubt."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from extraction.policy.grammar.kinds import Answers
 from extraction.policy.grammar.words import Words
 from extraction.policy.translations import QuotedFact
-from rulebase.conditions import Condition, Name, all_of, any_of
+from rulebase.conditions import Condition, Constant, Name, all_of, any_of
 from rulebase.conditions.logic import conjuncts, disjuncts
 from rulebase.english import sentence
 from rulebase.facts import Fact
 
+ALWAYS = Constant(True)
 REPLY, PATIENT = "the reply", "the patient"
 EITHER, BOTH = "“and” means any one of them", "“and” means all of them together"
-_ABOUT_THE_MESSAGE = ("question", "patient's message", "their message", "concern", "request")
+_ABOUT_THE_MESSAGE = re.compile(
+    r"(?:patient's|user's|their|the) (?:question|message|request|concern)"
+)
 
 
 @dataclass
@@ -42,7 +46,7 @@ class Workings:
     def fact(self, statement: str, quote: Words) -> Condition:
         """A yes/no fact, read from the text that its statement is about."""
         source = "message" if statement.startswith(PATIENT) else "both"
-        if statement.startswith(REPLY) and not any(w in statement for w in _ABOUT_THE_MESSAGE):
+        if statement.startswith(REPLY) and not _ABOUT_THE_MESSAGE.search(statement):
             source = "reply"
         means = sentence(" ".join(statement.split()))
         return Name(
