@@ -99,7 +99,9 @@ def _add_text(blocks: list[Block], line: Line, previous: str, width: int) -> Non
     bold = _BOLD.fullmatch(line.words)
     block = typed(words, indent)
     block.is_bold = bool(bold) and (bool(block.marker) or line.words[0] in "*_")
-    if block.marker and not awaits_number(previous, words):
+    if block.marker and awaits_number(previous, words):
+        blocks[-1].text += " " + words
+    elif block.marker:
         blocks.append(block)
     elif previous and not block.is_bold and _continues(previous, words, blocks[-1], indent, width):
         blocks[-1].text += " " + words

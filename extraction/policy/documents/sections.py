@@ -55,40 +55,55 @@ def _find_headings(blocks: list[Block]) -> None:
 
 def _heading_look(previous: Block | None, block: Block, following: Block) -> str:
     """Empty unless the block is typed as a heading."""
-    is_numbered = any(letter.isalnum() for letter in block.marker)
-    if block.kind != "paragraph" and not (block.kind == "item" and is_numbered):
-        return ""
     text = block.text
-    if roles.hangs_on(text, "") or (roles.hangs_on(following.text, "") and not block.is_bold):
+    if not _may_head(block, following) or not _is_worded_as_heading(block, following):
         return ""
-    is_before_rule = following.kind == "paragraph" and roles.is_order(following.text)
-    is_unmarked = not (is_numbered or block.is_bold or text.isupper())
-    if is_before_rule and is_unmarked and roles.is_only_a_group(text):
-        return "label" if text.endswith(":") else "plain"
-    number = _SECTION_NUMBER.match(text)
-    name = text[number.end() :] if number else text
-    is_label = text.endswith(":") and not is_numbered
-    if is_label and not roles.directs(text) and following.kind == "paragraph":
-        is_title = not roles.defined_name(text, is_among_definitions=False)
-    else:
-        is_title = roles.is_title(name) and not CONDITIONAL.match(text)
-    if not is_title or following.level or roles.defined_name(text, is_among_definitions=False):
-        return ""
-    if roles.EXAMPLES_HEADING.match(text) and not is_numbered:
+    is_listed = _are_listed_together(block, following, previous)
+    if roles.EXAMPLES_HEADING.match(text) and not block.marker:
         return "examples"
-    if block.is_bold or (text.isupper() and not _are_listed_together(block, following, previous)):
+    if block.is_bold or (text.isupper() and not is_listed):
         return f"{'capitals' if text.isupper() else 'bold'} {block.size} {block.shape}"
-    if is_label:
+    if not block.marker and text.endswith(":"):
         return "label"
-    if _are_listed_together(block, following, previous) or not name[0].isupper():
+    if not block.marker and _names_group_for(block, following):
+        return "plain"
+    if is_listed or not _without_number(text)[0].isupper():
         return ""
-    if is_numbered:
+    if block.marker:
         return block.shape
-    if number:
+    if _SECTION_NUMBER.match(text):
         return "section"
+    # A short line alone could as well be a rule, so it must stand before something longer.
     is_before_bare_line = following.kind == "paragraph" and roles.is_title(following.text, 99)
     opens_a_section = following.text.endswith(":") or not is_before_bare_line
     return "plain" if opens_a_section and roles.is_title(text, 6) and "(" not in text else ""
+
+
+def _may_head(block: Block, following: Block) -> bool:
+    is_numbered = block.kind == "item" and any(map(str.isalnum, block.marker))
+    if not (block.kind == "paragraph" or is_numbered) or following.level:
+        return False
+    is_qualified = roles.hangs_on(following.text, "") and not block.is_bold
+    is_definition = roles.defined_name(block.text, is_among_definitions=False)
+    return not (is_qualified or is_definition or roles.hangs_on(block.text, ""))
+
+
+def _is_worded_as_heading(block: Block, following: Block) -> bool:
+    text = block.text
+    is_label = text.endswith(":") and not block.marker and not roles.directs(text)
+    if (is_label and following.kind == "paragraph") or _names_group_for(block, following):
+        return True
+    return roles.is_title(_without_number(text)) and not CONDITIONAL.match(text)
+
+
+def _names_group_for(block: Block, following: Block) -> bool:
+    is_before_rule = following.kind == "paragraph" and roles.is_order(following.text)
+    return is_before_rule and roles.is_only_a_group(block.text)
+
+
+def _without_number(title: str) -> str:
+    number = _SECTION_NUMBER.match(title)
+    return title[number.end() :] if number else title
 
 
 def _are_listed_together(block: Block, following: Block, previous: Block | None) -> bool:

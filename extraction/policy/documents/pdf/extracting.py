@@ -70,7 +70,11 @@ def _tables(page: Page) -> list[Any]:
 
 
 def _described(page: Page) -> dict[str, Any]:
-    kept = page.filter(_is_kept).dedupe_chars()
+    kept = page.filter(_is_kept)
+    # Some programs make bold by printing twice. Undoing that is slow, so look for it first.
+    places = {(char["text"], round(char["x0"]), round(char["top"])) for char in page.chars}
+    if len(places) < len(page.chars):
+        kept = kept.dedupe_chars()
     area = page.width * page.height
     largest = max((image["width"] * image["height"] / area for image in page.images), default=0)
     return {

@@ -8,8 +8,8 @@ from typing import Any
 
 from docx.document import Document
 from docx.opc.constants import RELATIONSHIP_TYPE
-from docx.oxml import parse_xml
 from docx.oxml.ns import nsmap, qn
+from docx.oxml.parser import parse_xml
 
 Element = Any  # lxml has no types
 

@@ -18,7 +18,17 @@ _OTHER_KINDS = {
     "content.xml": "an OpenDocument file",
 }
 # lxml's errors are SyntaxErrors, and zipfile raises RuntimeError for a password.
-_FAULTS = (zipfile.BadZipFile, zlib.error, OpcError, SyntaxError, RuntimeError, EOFError, OSError)
+_FAULTS = (
+    zipfile.BadZipFile,
+    zlib.error,
+    OpcError,
+    SyntaxError,
+    RuntimeError,
+    EOFError,
+    OSError,
+    LookupError,
+    AttributeError,
+)
 
 
 def opened(file: bytes) -> Document:
@@ -27,7 +37,7 @@ def opened(file: bytes) -> Document:
             _refuse_unless_word(archive.namelist())
             _refuse_oversized(archive.infolist())
         return docx.Document(io.BytesIO(file))
-    except (*_FAULTS, LookupError, AttributeError):
+    except _FAULTS:
         raise InputError(DAMAGED) from None
     except ValueError:
         raise InputError("this is not a plain Word document; save it again as .docx") from None
