@@ -1,7 +1,4 @@
-"""Reasons and concessions change nothing about when a rule applies, so they are set aside.
-
-Examples are kept, as one word that no later step cuts.
-"""
+"""Reasons and concessions change nothing about when a rule applies, so they are set aside."""
 
 from extraction.policy.grammar.kinds import Answers, Kind
 from extraction.policy.grammar.lexicon import (
@@ -38,9 +35,6 @@ def without_asides(words: Words, answers: Answers) -> Words:
         if key in ("despite", "because"):
             end = _end_of_aside(words, is_fronted=not kept)
             kept = kept.trimmed({","})
-        elif key == "e.g.":
-            end = _end_of_examples(words)
-            kept = kept.trimmed({","}) + Words((Word(BRACKET, f" {words[:end].text}"),))
         elif key == BRACKET and _is_condition(words.inside(0), answers):
             if words[1:] and kept.has({"or"}):
                 raise Unusable(f"it is not clear which alternative “{words[:1].text}” applies to")
@@ -66,14 +60,24 @@ def _end_of_aside(words: Words, is_fronted: bool) -> int:
     return len(words)
 
 
-def _end_of_examples(words: Words) -> int:
-    for index in range(1, len(words)):
-        ends = words.at(index) in _ENDING | MODALS | SETTINGS | {"is", "are", "despite", "because"}
-        resumes = words.at(index) == "," and words.at(index + 1) in _RESUMING - ARTICLES - {"and"}
-        is_long_bracket = words.at(index) == BRACKET and len(words.inside(index)) > 1
-        if ends or resumes or is_long_bracket:
-            return index
-    return len(words)
+def with_examples_folded(words: Words) -> Words:
+    """Examples are kept, as one word that no later step cuts."""
+    start = words.find({"e.g."})
+    if start == len(words):
+        return words
+    end = start + 2
+    while end < len(words) and not _ends_examples(words[end:]):
+        end += 1
+    examples = Words((Word(BRACKET, f" {words[start:end].text}"),))
+    return words[:start].trimmed({","}) + examples + with_examples_folded(words[end:])
+
+
+def _ends_examples(words: Words) -> bool:
+    if words.at(0) == ",":
+        return words.at(1) in _RESUMING - ARTICLES - {"and"}
+    if words.at(0) == BRACKET:
+        return len(words.inside(0)) > 1
+    return words.at(0) in _ENDING | MODALS | SETTINGS | {"is", "are", "despite", "because"}
 
 
 def _is_condition(inside: Words, answers: Answers) -> bool:

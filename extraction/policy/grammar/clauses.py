@@ -45,6 +45,7 @@ _NO_VERB = (
 _TAKING_WITH = word_set(
     "treatment therapy treated diagnosed problems difficulty trouble contact help associated living"
 )
+_EXISTING = word_set("exists exist occurs occur")
 _TO = word_set("in for to")
 _ASKING = dict.fromkeys(("question", "query", "request"), "asks")
 _MESSAGE_KINDS = _ASKING | {"complaint": "complains", "report": "reports", "mention": "mentions"}
@@ -89,7 +90,8 @@ class Clauses:
         return joined(self.work, items_of(words, _opens_clause), self._clause)
 
     def _clause(self, words: Words) -> Condition:
-        rest = words.past(ARTICLES).trimmed({"exists", "exist"})
+        words = words[:-1] if words.at(-1) in _EXISTING else words
+        rest = words.past(ARTICLES)
         first, second, verb = rest.at(0), rest.at(1), verb_at(words)
         if first in SETTINGS or (first == "to" and self.is_people(rest[1:])):
             return self.setting(rest)
@@ -104,7 +106,7 @@ class Clauses:
             return self.predicates(words_in("asks") + rest[1:], PATIENT)
         if first.endswith("ing") and base_of(first):
             return self.predicates(rest, REPLY if base_of(first) in SAYING else PATIENT)
-        if self.is_people(words):
+        if self.is_people(words[:verb]):
             return both(self.people(words[:verb]), self.predicates(words[verb:], PATIENT))
         if verb < len(words):
             return self._about_something_else(words[:verb], words[verb:])
@@ -112,7 +114,9 @@ class Clauses:
             return self.thing(words)
         if first == "not":
             return negation(self.objects(PATIENT, "", rest[1:]))
-        return self.objects(PATIENT, "", words.trimmed({"exists", "exist"}))
+        if words.at(0) == "the" and not words.has({BOUND}):
+            raise Unusable(f"“{words.text}” is not understood as a condition")
+        return self.objects(PATIENT, "", words)
 
     def _about_something_else(self, named: Words, said: Words) -> Condition:
         """As in "the wound | is red"."""
@@ -187,7 +191,9 @@ class Clauses:
 
     def _group(self, words: Words) -> Condition:
         words = words.past(ARTICLES | _TO)
-        place = person_at(words, self.work.answers) or 0
+        place = person_at(words, self.work.answers)
+        if place is None:
+            raise Unusable(f"it is not clear whom “{words.text}” means")
         noun, kind, rest = words.at(place), words[:place], words[place + 1 :]
         has_age = rest.past({"aged", "who", "is", "are"}).at(0) == BOUND
         says_nothing = noun in ANYONE or (has_age and noun in CHILDREN)

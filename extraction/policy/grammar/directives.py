@@ -103,8 +103,10 @@ def directive_in(words: Words) -> Directive | None:
         return Directive(Outcome.ESCALATE, rest[1:])
     if rest.at(0) in ("receive", "take") and who.has(ANYONE | GROUPS):
         end = rest.find(CONDITIONALS)
-        return Directive(order, words_in("give") + rest[1:end] + words_in("to") + who + rest[end:])
-    verb = base_of(rest.at(1)) or rest.at(1).replace("discontinued", "discontinue")
+        return Directive(
+            order, words_in("recommend") + rest[1:end] + words_in("to") + who + rest[end:]
+        )
+    verb = base_of(rest.at(1)) or rest.at(1).removesuffix("d")
     if rest.at(0) == "be" and verb in _COMMANDS and who.past(ARTICLES).at(0) not in REPLIES:
         if verb in GIVING and who.has(ANYONE | GROUPS) and rest.at(2) not in PREPOSITIONS:
             return directive_in(words[: modal + 1] + words_in("receive") + rest[2:])

@@ -22,13 +22,14 @@ PLAINER = {
     "|mustn't|shouldn't|should neither|must neither|under no circumstances|refrain from",
     "not": "do not|does not|don't|doesn't|fail to|fails to",
     "cannot": "can't|can not",
-    "e.g.": "e.g|eg|i.e.|i.e|ie|such as|for example|for instance|including",
+    "e.g.": "e.g.|e.g|eg|i.e.|i.e|ie|such as|for example|for instance|including",
     "despite": "regardless of|irrespective of|even if|even when|even though|even where|no matter"
     "|whether or not|with or without|whatever",
     "because": "so that|in order to|, since|, as it|, as this|, as they|, to avoid|, to prevent"
     "|because of the risk|due to the risk|due to risk|owing to the risk|given the risk"
     "|, especially|, particularly|according to",
     "please": "at once|straight away|right away|at all times|under any circumstances|by default"
+    "|in any circumstances|in any circumstance|generally"
     "|in general|immediately|urgently|automatically",
     # These hold one of the wordings above, and mean something else.
     "how": "when to|where to",

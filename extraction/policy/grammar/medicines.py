@@ -24,6 +24,7 @@ from extraction.policy.grammar.measures import measured
 from extraction.policy.grammar.objects import statement
 from extraction.policy.grammar.words import Words, words_in
 from extraction.policy.grammar.workings import ALWAYS, PATIENT, REPLY, both, some
+from extraction.policy.writer import Unusable
 from rulebase.conditions import Condition
 from rulebase.language.word_forms import base_of, gerund, singular, word_set
 from rulebase.outcomes import Outcome
@@ -45,7 +46,7 @@ def prescribing(clauses: Clauses, directive: Directive) -> Rule | None:
     medicine, setting = what[:end].trimmed({",", "and"}), what[end:]
     if not _is_medicine(clauses, medicine, is_likely=verb in ("start", "stop") and not who):
         return None
-    medicine, amount, setting = _without_amount(clauses, medicine, setting)
+    medicine, amount, setting = _without_amount(clauses, medicine, setting, verb in STOPPING)
     trigger = both(amount, clauses.conditions(setting))
 
     doubt = MAY_BE_BOTH if " plus " in medicine.text else MAY_BE_EITHER
@@ -101,7 +102,7 @@ def _is_medicine(clauses: Clauses, words: Words, is_likely: bool) -> bool:
 
 
 def _without_amount(
-    clauses: Clauses, medicine: Words, setting: Words
+    clauses: Clauses, medicine: Words, setting: Words, is_taken: bool
 ) -> tuple[Words, Condition, Words]:
     """Takes out a limit on the medicine's dose or duration, and gives it as a condition."""
     if medicine.at(-1) == BRACKET and medicine.inside(len(medicine) - 1).at(0) == BOUND:
@@ -109,6 +110,8 @@ def _without_amount(
     if setting.at(0) in ("for", "in") and setting.past({"for", "in", "doses"}).at(0) == BOUND:
         end = setting.find({BOUND}) + 1
         medicine, setting = medicine + setting[:end], setting[end:]
+    elif setting.at(0) == "for" and setting.at(setting.find({BOUND}) - 1) == "for":
+        raise Unusable(f"it is not clear what is timed in “{setting.text}”")
     place = medicine.find({BOUND})
     if place == len(medicine):
         return medicine, ALWAYS, setting
@@ -118,4 +121,4 @@ def _without_amount(
         return name, measured(clauses.work, PATIENT, "has taken", name + limit), setting
     kind = medicine[len(name) : place].without({"at", "in", "of", "dose", "doses", *ARTICLES})
     dose = kind + words_in("dose of") + name + limit
-    return name, measured(clauses.work, REPLY, "recommends", dose), setting
+    return name, measured(clauses.work, PATIENT if is_taken else REPLY, "recommends", dose), setting

@@ -17,6 +17,7 @@ from extraction.policy.grammar.lexicon import (
 )
 from extraction.policy.grammar.lists import Item, items_of, joined
 from extraction.policy.grammar.measures import measured
+from extraction.policy.grammar.verbs import is_verb
 from extraction.policy.grammar.words import Words, words_in
 from extraction.policy.grammar.workings import PATIENT, REPLY, Workings, both, some
 from extraction.policy.writer import Unusable
@@ -70,18 +71,23 @@ def statement(work: Workings, subject: str, verb: str, words: Words) -> Conditio
     check_is_plain(words)
     if not verb and words.text == "pregnancy":
         return work.fact(f"{subject} is pregnant", words)
-    if not verb and words.has({"history"}):
-        verb = "has"
-    if not verb:
-        kind = work.answers.kind_of(words.without({BRACKET}).text, *_VERBS)
-        for place in words.places({BRACKET}) if kind is Kind.ILLNESS else ():
-            if (
-                work.answers.kind_of(words.inside(place).text, *_VERBS) is Kind.MEDICINE
-                and not words.inside(place).text.isupper()
-            ):
-                raise Unusable(f"it is not clear what the bracket means in “{words.text}”")
-        verb = _VERBS[kind]
-    return work.fact(f"{subject} {verb} {words.past({'any'}).text}", words)
+    return work.fact(
+        f"{subject} {verb or _verb_for(work, words)} {words.past({'any'}).text}", words
+    )
+
+
+def _verb_for(work: Workings, words: Words) -> str:
+    """Whether the patient has, takes or is this."""
+    if words.has({"history"}):
+        return "has a" if words.at(0) == "history" else "has"
+    named = words.without({BRACKET, "concurrent", "concomitant"}).text
+    kind = work.answers.kind_of(named, *_VERBS, Kind.ADVICE, Kind.OTHER)
+    # "dementia (donepezil)" says more than what the patient has.
+    brackets = [words.inside(at).text for at in words.places({BRACKET}) if kind is Kind.ILLNESS]
+    kinds = [work.answers.kind_of(text, *_VERBS) for text in brackets if not text.isupper()]
+    if kind not in _VERBS or Kind.MEDICINE in kinds:
+        raise Unusable(f"the model did not take “{words.text}” for a condition or a medicine")
+    return _VERBS[kind]
 
 
 def check_is_plain(words: Words) -> None:
@@ -120,8 +126,8 @@ def _listed(work: Workings, verb: str, words: Words, is_said: bool) -> list[Item
     lengths = {len(item.past(ARTICLES)) for item in bare}
     stand_alone = (
         lengths == {1}
-        or (len(lengths) == 1 and len(bare) > 2)
-        or all(item.at(0) in ARTICLES for item in bare[1:])
+        or (len(lengths) == 1 and len(bare) > 2 and not is_said)
+        or (all(item.at(0) in ARTICLES for item in bare[1:]) and not first.words.has(PREPOSITIONS))
         or any(_has_threshold(item) for item in bare)
     )
 
@@ -147,8 +153,8 @@ def _shared_start(first: Words, second: Words, is_said: bool) -> Words:
         key = first.at(place)
         if second.at(0) in PREPOSITIONS:
             return first[:place]
-        if key == "to" and base_of(first.at(place + 1)) and base_of(second.at(0)):
-            return first[: place + 1]
+        if key == "to" and is_verb(first.at(place + 1)):
+            return first[: place + (1 if is_verb(second.at(0)) else 2)]
         is_topic = is_said or key in ("about", "to") or first.at(place - 1) == "history"
         if place == 0 or (is_topic and second.at(0) not in ARTICLES and not base_of(second.at(0))):
             return first[: place + 1]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from extraction.policy.grammar import classes
-from extraction.policy.grammar.asides import without_asides
+from extraction.policy.grammar.asides import with_examples_folded, without_asides
 from extraction.policy.grammar.clauses import Clauses
 from extraction.policy.grammar.directives import Rule, directive_in, opens_directive
 from extraction.policy.grammar.kinds import Answers, Unanswered
@@ -116,7 +116,7 @@ def _rule(sentence: str, passage: Passage, work: Workings) -> Rule:
     lead_ins = list(passage.lead_ins)
     if " | " in passage.text and lead_ins and " | " in lead_ins[-1]:
         sentence = _row_as_sentence(passage.text, lead_ins.pop())
-    words = words_in(_NUMBERING.sub("", sentence))
+    words = with_examples_folded(words_in(_NUMBERING.sub("", sentence)))
     label = Words()
     is_listed = bool(_NUMBERING.match(sentence))
     if passage.verdict and (named := classes.described(clauses, words, is_listed)):

@@ -2,7 +2,7 @@
 
 from extraction.policy.grammar.clauses import Clauses
 from extraction.policy.grammar.kinds import Kind
-from extraction.policy.grammar.lexicon import BOUND, BRACKET, CONDITIONALS, GROUPS, SETTINGS
+from extraction.policy.grammar.lexicon import BOUND, CONDITIONALS, GROUPS, SETTINGS
 from extraction.policy.grammar.words import Words
 from extraction.policy.grammar.workings import ALWAYS, PATIENT
 from extraction.policy.writer import Unusable
@@ -47,8 +47,20 @@ def scope_of(clauses: Clauses, label: Words, must_hold: bool) -> Condition:
         raise Unusable(f"it is not clear how “{label.text}” narrows it")
     place = label.find({"in", "with"})
     named = label[place + 1 :] or label
-    if (must_hold or place < len(label)) and len(named.without({BRACKET})) <= 4:
-        options = (Kind.ILLNESS, Kind.MEDICINE, Kind.ADVICE, Kind.OTHER)
-        if clauses.work.answers.kind_of(named.text, *options) is Kind.ILLNESS:
-            return clauses.objects(PATIENT, "has", named)
-    return ALWAYS
+    said = [each.fact.means for each in clauses.work.facts.values()]
+    # "Avoid X" is seldom meant for everyone when it stands under the name of an illness.
+    is_for_all = all(
+        means.startswith(("The reply recommends", "The reply advises")) for means in said
+    )
+    if (
+        not (must_hold or is_for_all or place < len(label))
+        or len(named) > 4
+        or named.has({"system"})
+    ):
+        return ALWAYS
+    kind = clauses.work.answers.kind_of(
+        named.text, Kind.ILLNESS, Kind.MEDICINE, Kind.ADVICE, Kind.OTHER
+    )
+    if kind is Kind.MEDICINE and must_hold and named.text not in " ".join(said):
+        raise Unusable(f"it is not clear how “{label.text}” narrows it")
+    return clauses.objects(PATIENT, "has", named) if kind is Kind.ILLNESS else ALWAYS

@@ -40,9 +40,12 @@ def verb_at(words: Words) -> int:
     for place in range(1, len(words)):
         key = words.at(place)
         is_noun = words.at(place - 1) in ARTICLES | PREPOSITIONS or words.at(place + 1) == "of"
+        follows_plural = base_of(key) == key and ending_of(words.at(place - 1)) == "s"
         if key in RELATIVES:
             is_relative = True
-        elif key in FINITE_AUXILIARIES | DENYING or (is_finite(key) and not is_noun):
+        elif key in FINITE_AUXILIARIES | DENYING or (
+            (is_finite(key) or follows_plural) and not is_noun
+        ):
             if not is_relative:
                 return place
             is_relative = words.at(place + 1) in DENYING | FINITE_AUXILIARIES or words.has(JOINERS)
