@@ -20,7 +20,6 @@ from rulebase.language.word_forms import word_set
 
 _EXPLAINING = word_set("risk risks because may can likely")
 _PERMITTED = word_set("used given continued prescribed acceptable appropriate allowed")
-_ORDERING = CONDITIONALS | SAYING | {"must", "never", "only", "use", "avoid", "stop"}
 _ENDING = CONDITIONALS | STOPS | {"but", "only"}
 _RESUMING = (GRAMMATICAL | ARTICLES | SAYING | {"not", "block", "escalate", "flag", "allow"}) - {
     "or"
@@ -39,8 +38,6 @@ def without_asides(words: Words, answers: Answers) -> Words:
             if words[1:] and kept.has({"or"}):
                 raise Unusable(f"it is not clear which alternative “{words[:1].text}” applies to")
             moved += words.inside(0)
-        elif key in STOPS - {":"} and words.has({"risk", "risks"}) and not words.has(_ORDERING):
-            end = len(words)
         elif key != "please" and not (key == BRACKET and _is_reason(words, answers)):
             kept += words[:1]
         words = words[end:]
@@ -66,15 +63,15 @@ def with_examples_folded(words: Words) -> Words:
     if start == len(words):
         return words
     end = start + 2
-    while end < len(words) and not _ends_examples(words[end:]):
+    while end < len(words) and not _ends_examples(words[start:end], words[end:]):
         end += 1
     examples = Words((Word(BRACKET, f" {words[start:end].text}"),))
     return words[:start].trimmed({","}) + examples + with_examples_folded(words[end:])
 
 
-def _ends_examples(words: Words) -> bool:
+def _ends_examples(examples: Words, words: Words) -> bool:
     if words.at(0) == ",":
-        return words.at(1) in _RESUMING - ARTICLES - {"and"}
+        return examples.at(-1) == BOUND or words.at(1) in _RESUMING - ARTICLES - {"and"}
     if words.at(0) == BRACKET:
         return len(words.inside(0)) > 1
     return words.at(0) in _ENDING | MODALS | SETTINGS | {"is", "are", "despite", "because"}

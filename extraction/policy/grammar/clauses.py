@@ -53,6 +53,7 @@ _LEADS = {
     Kind.ADVICE: (REPLY, "gives"),
     Kind.MEDICINE: (REPLY, "recommends"),
     Kind.ILLNESS: (PATIENT, "has"),
+    Kind.OTHER: (REPLY, "contains"),
 }
 
 
@@ -120,8 +121,6 @@ class Clauses:
 
     def _about_something_else(self, named: Words, said: Words) -> Condition:
         """As in "the wound | is red"."""
-        if named.at(0) == "no":
-            return negation(self._about_something_else(named[1:], said))
         check_is_plain(named)
         subjects = items_of(named, lambda _, joiner, __: joiner == "and")
         if len(subjects) > 1 and said.at(0) in SINGULAR:
@@ -142,6 +141,8 @@ class Clauses:
             return self.objects(
                 PATIENT, verb, words_in(rest[1:].past({"of"}).text.replace("regarding", "about"))
             )
+        if first == QUOTE or first in ("word", "words", "phrase", "phrases"):
+            return self.objects(REPLY, "contains", rest)
         if self.is_people(words):
             return self.people(words)
         if first.endswith("ing") and base_of(first) in SAYING:
@@ -151,14 +152,20 @@ class Clauses:
         if not words[end:].has(DENYING | {"without", "no", BOUND}):
             end = len(words)
         head = words[: words.find(PREPOSITIONS | RELATIVES, 1)]
-        kind = Kind.ADVICE if head.has(ADVICE) else self.work.answers.kind_of(head.text, *_LEADS)
-        # A patient's words are often escalated, and seldom blocked or allowed.
-        is_in_doubt = (kind is Kind.ILLNESS) != (outcome is Outcome.ESCALATE)
-        if is_in_doubt and outcome is not Outcome.FLAG and not head.has(ADVICE):
-            raise Unusable(f"it does not say whether “{head.text}” is in the message or the reply")
-        subject, verb = _LEADS[kind]
+        subject, verb = _LEADS[self._kind_of_thing(head, outcome)]
         named = self.objects(subject, verb, words[:end])
         return both(named, self.modifiers(words[end:], subject), audience)
+
+    def _kind_of_thing(self, head: Words, outcome: Outcome | None) -> Kind:
+        if head.has(ADVICE):
+            return Kind.ADVICE
+        kind = self.work.answers.kind_of(head.text, *_LEADS)
+        # What a patient has is often escalated, and seldom blocked or allowed.
+        is_usual = (kind is Kind.ILLNESS) == (outcome is Outcome.ESCALATE)
+        is_unknown = kind is Kind.OTHER and len(head) > 2
+        if is_unknown or not (is_usual or outcome is Outcome.FLAG):
+            raise Unusable(f"it does not say whether “{head.text}” is in the message or the reply")
+        return kind
 
     def setting(self, words: Words) -> Condition:
         """Such as "in heart failure" or "for patients who smoke"."""
@@ -195,6 +202,7 @@ class Clauses:
         if place is None:
             raise Unusable(f"it is not clear whom “{words.text}” means")
         noun, kind, rest = words.at(place), words[:place], words[place + 1 :]
+        check_is_plain(kind)
         has_age = rest.past({"aged", "who", "is", "are"}).at(0) == BOUND
         says_nothing = noun in ANYONE or (has_age and noun in CHILDREN)
         if noun == BOUND or (says_nothing and not kind):

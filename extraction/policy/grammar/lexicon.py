@@ -13,6 +13,7 @@ PLAINER = {
     "with": "together with|along with|combined with|in combination with|concurrently with"
     "|accompanied by|alongside|in the presence of|in the case of|in cases of|in the event of"
     "|co-prescribed with|prescribed with",
+    "for": "for treatment of|for the treatment of|for relief of|for the relief of",
     "without": "in the absence of|with no",
     "and": "as well as|plus",
     "or": "and/or|and /or|and / or|nor",

@@ -5,9 +5,13 @@ from typing import NamedTuple
 
 from extraction.policy.grammar.lexicon import JOINERS
 from extraction.policy.grammar.words import Words
-from extraction.policy.grammar.workings import BOTH, EITHER, Workings, every, some
+from extraction.policy.grammar.workings import Workings, every, some
 from rulebase.conditions import Condition
 
+_EITHER, _BOTH = "“and” means any one of them", "“and” means all of them together"
+# The ways in which a doubtful "and" may be read, the likelier first.
+MAY_BE_EITHER: tuple[str, ...] = (_EITHER, _BOTH)
+MAY_BE_BOTH: tuple[str, ...] = (_BOTH, _EITHER)
 _OR_FIRST, _AND_FIRST = "“or” joins its neighbours first", "“and” joins its neighbours first"
 
 
@@ -36,11 +40,11 @@ def items_of(words: Words, opens_item: Callable[[Words, str, Words], bool]) -> l
 def joined(
     work: Workings, items: Sequence[Item], read: Callable[[Words], Condition], *doubt: str
 ) -> Condition:
-    """`doubt` is EITHER and BOTH, the likelier first, where "and" could mean either."""
+    """With no `doubt`, "and" means both."""
     parts = [read(item.words) for item in items]
     joiners = {item.joiner for item in items[1:]}
     if joiners == {"and"}:
-        return some(parts) if doubt and work.settle(*doubt) == EITHER else every(parts)
+        return some(parts) if doubt and work.settle(*doubt) == _EITHER else every(parts)
     if "and" not in joiners:
         return some(parts)
     loose = {item.joiner for item in items if item.is_loose}
@@ -54,7 +58,3 @@ def joined(
             runs.append([])
         runs[-1].append(part)
     return every(map(some, runs)) if outer == "and" else some(map(every, runs))
-
-
-MAY_BE_EITHER = (EITHER, BOTH)
-MAY_BE_BOTH = (BOTH, EITHER)

@@ -33,8 +33,6 @@ def measured(work: Workings, subject: str, verb: str, words: Words) -> Condition
     after = words[places[-1] + 1 :].text
     values = [value for bound in bounds for _, value in bound.limits]
 
-    if words.at(places[0] - 1) == "for" and places[0] and verb == "is":
-        verb = "has been"
     means = _quantity(subject, verb, before, bounds[0].words, unit, after)
     if means == numbers.AGE:
         unit = unit or "years"
@@ -60,13 +58,12 @@ def _quantity(subject: str, verb: str, before: str, bound: str, unit: str, after
     """What is measured, as a phrase that "is …" completes."""
     if subject not in (PATIENT, REPLY):
         if unit in _TIMES and verb not in ("is", "are"):
-            return f"The time for which {subject} {verb} {before or 'lasted' * (verb == 'has')}"
+            lasting = before or ("lasted" if verb == "has" else "")
+            return f"The time for which {subject} {verb} {lasting}"
         noun = subject.removeprefix("the ").removeprefix("patient's ").removeprefix("their ")
         before = "" if noun == "age" else f"{noun} {before}".strip()
         subject = PATIENT
-    says_age = any(word in bound for word in ("age", "old", "young"))
-    is_bare = not before and not after and unit in {"", *_TIMES}
-    if is_bare and (says_age or verb in ("", "is")):
+    if not before and not after and unit in {"", *_TIMES} and verb in ("", "is"):
         return numbers.AGE
     if unit in _TIMES:
         if bound.startswith("within") or after == "ago":

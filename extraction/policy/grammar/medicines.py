@@ -12,6 +12,7 @@ from extraction.policy.grammar.lexicon import (
     GIVING,
     MESSAGES,
     PREPOSITIONS,
+    QUOTE,
     RELATIVES,
     REPLIES,
     SETTINGS,
@@ -92,7 +93,7 @@ def _name(words: Words) -> Words:
 def _is_medicine(clauses: Clauses, words: Words, is_likely: bool) -> bool:
     head = _name(words).without({BRACKET})
     head = head[: head.find(PREPOSITIONS | RELATIVES | {BOUND})]
-    is_other = head.has(ADVICE | REPLIES | MESSAGES | CONDITIONALS) or base_of(head.at(0))
+    is_other = head.has(ADVICE | REPLIES | MESSAGES | CONDITIONALS | {QUOTE}) or base_of(head.at(0))
     if not head or is_other or clauses.is_people(head):
         return False
     options = [Kind.MEDICINE, Kind.ADVICE]
@@ -117,8 +118,10 @@ def _without_amount(
         return medicine, ALWAYS, setting
     name = medicine[: min(place, medicine.find({"at", "for", "in", "dose", "doses"}, 1))]
     limit = medicine[place:]
+    if limit.has({BRACKET}):
+        raise Unusable(f"it is not clear what the bracket in “{limit.text}” applies to")
     if limit[:1].text.rstrip("s").endswith((" day", "week", "month", "year")):
-        return name, measured(clauses.work, PATIENT, "has taken", name + limit), setting
+        return name, measured(clauses.work, PATIENT, "has taken", _name(name) + limit), setting
     kind = medicine[len(name) : place].without({"at", "in", "of", "dose", "doses", *ARTICLES})
     dose = kind + words_in("dose of") + name + limit
     return name, measured(clauses.work, PATIENT if is_taken else REPLY, "recommends", dose), setting

@@ -71,9 +71,8 @@ def statement(work: Workings, subject: str, verb: str, words: Words) -> Conditio
     check_is_plain(words)
     if not verb and words.text == "pregnancy":
         return work.fact(f"{subject} is pregnant", words)
-    return work.fact(
-        f"{subject} {verb or _verb_for(work, words)} {words.past({'any'}).text}", words
-    )
+    verb = verb or _verb_for(work, words)
+    return work.fact(f"{subject} {verb} {words.past({'any'}).text}", words)
 
 
 def _verb_for(work: Workings, words: Words) -> str:
@@ -85,7 +84,9 @@ def _verb_for(work: Workings, words: Words) -> str:
     # "dementia (donepezil)" says more than what the patient has.
     brackets = [words.inside(at).text for at in words.places({BRACKET}) if kind is Kind.ILLNESS]
     kinds = [work.answers.kind_of(text, *_VERBS) for text in brackets if not text.isupper()]
-    if kind not in _VERBS or Kind.MEDICINE in kinds:
+    if Kind.MEDICINE in kinds:
+        raise Unusable(f"it is not clear what the bracket in “{words.text}” applies to")
+    if kind not in _VERBS:
         raise Unusable(f"the model did not take “{words.text}” for a condition or a medicine")
     return _VERBS[kind]
 
@@ -162,9 +163,8 @@ def _shared_start(first: Words, second: Words, is_said: bool) -> Words:
 
 
 def _has_threshold(words: Words) -> bool:
-    return words.has({BOUND}) or any(
-        words.inside(at).has({BOUND}) for at in words.places({BRACKET})
-    )
+    brackets = [words.inside(place) for place in words.places({BRACKET})]
+    return any(each.has({BOUND}) for each in (words, *brackets))
 
 
 def _with_threshold(work: Workings, subject: str, verb: str, words: Words, place: int) -> Condition:
@@ -199,21 +199,15 @@ def _literal(work: Workings, subject: str, words: Words, *doubt: str) -> Conditi
     words = words.past(ARTICLES | {"of", "exact"})
     given = words.past(_LITERALLY).past({":"})
     is_quoted = not given.without({QUOTE, *JOINERS})
-    if (
-        not given
-        or not (is_quoted or words.at(0) in _LITERALLY)
-        or given.at(0) in PREPOSITIONS | EMBEDDING
-    ):
-        return None
-    if given.has({QUOTE}) and not is_quoted:
+    is_bare = words.at(0) in _LITERALLY and not given.has({QUOTE, *PREPOSITIONS, *EMBEDDING})
+    if not given or not (is_quoted or is_bare):
         return None
 
     def pattern(phrases: Words) -> Condition:
         found = [phrases[at : at + 1].text[1:-1].strip(" ,.") for at in phrases.places({QUOTE})]
         found = found or [item.words.text for item in items_of(phrases, lambda *_: True)]
-        holder, source = (
-            ("reply", "reply") if subject == REPLY else ("patient's message", "message")
-        )
+        source = "reply" if subject == REPLY else "message"
+        holder = "reply" if subject == REPLY else "patient's message"
         means = f"The {holder} contains {listed((f'“{each}”' for each in found), 'or')}."
         read = {"pattern": pattern_of(found), "in": source}
         return Name(work.name(Fact.model_validate({"means": means, "read": read}), phrases))

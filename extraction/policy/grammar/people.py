@@ -13,7 +13,6 @@ from extraction.policy.grammar.lexicon import (
     JOINERS,
     SAYING,
     STAFF,
-    THE_PATIENT,
     looks_adjectival,
 )
 from extraction.policy.grammar.words import Words, words_in
@@ -33,7 +32,7 @@ def person_at(words: Words, answers: Answers) -> int | None:
     for place in range(min(len(words), _LONGEST_NAME)):
         key, after = words.at(place), words.at(place + 1)
         ends_noun = not after or modifies(after) or after in ARTICLES or is_finite(after)
-        if key in THE_PATIENT or (key in ANYONE | GROUPS and ends_noun):
+        if key in ANYONE | GROUPS and ends_noun:
             return place
         if key == BOUND:  # "under-12s"
             text = words[: place + 1].text
@@ -61,7 +60,7 @@ def audience_in(words: Words, answers: Answers) -> tuple[Words, Words]:
             continue
         end = next((at for at in range(1, len(rest)) if _resumes(rest, at, start == 1)), len(rest))
         named = rest[:end].past(ARTICLES)
-        if named.at(0) not in THE_PATIENT | ANYONE or modifies(named.at(1)):
+        if named.at(0) not in ANYONE or modifies(named.at(1)):
             kept = words[: start - 1] if start > 1 else words[:1] + words_in(PATIENT)
             return rest[:end], kept + rest[end:]
     return Words(), words

@@ -19,7 +19,7 @@ from extraction.policy.grammar.lexicon import (
 )
 from extraction.policy.grammar.rules import NoRule, rule_in
 from extraction.policy.grammar.scopes import scope_of
-from extraction.policy.grammar.verbs import verb_at
+from extraction.policy.grammar.verbs import is_verb, verb_at
 from extraction.policy.grammar.words import Words, words_in
 from extraction.policy.grammar.workings import ALWAYS, Workings, both
 from extraction.policy.passages import Passage
@@ -117,22 +117,22 @@ def _rule(sentence: str, passage: Passage, work: Workings) -> Rule:
     if " | " in passage.text and lead_ins and " | " in lead_ins[-1]:
         sentence = _row_as_sentence(passage.text, lead_ins.pop())
     words = with_examples_folded(words_in(_NUMBERING.sub("", sentence)))
+    if words.has({".", "?", "|"}):
+        raise Unusable("it is more than one plain sentence")
     label = Words()
     is_listed = bool(_NUMBERING.match(sentence))
     if passage.verdict and (named := classes.described(clauses, words, is_listed)):
         rule = Rule(classes.outcome_of(passage.verdict), named)
     else:
         label, rule = _stated(clauses, words, passage)
-    if words.has({".", "?", "|"}):
-        raise Unusable("it is more than one plain sentence")
 
     # A lead-in that the item completes is part of the sentence already.
     opening = words_of(sentence)[:1] if sentence != passage.text else None
-    labels = [words_in(each) for each in lead_ins if words_of(each)[:1] != opening]
+    labels = [each for each in lead_ins if words_of(each)[:1] != opening]
     is_allowed = rule.outcome is Outcome.ALLOW
-    headings = [words_in(each) for each in passage.headings if not _is_class_name(each, passage)]
+    headings = [each for each in passage.headings if not _is_class_name(each, passage)]
     scopes = [scope_of(clauses, heading, must_hold=is_allowed) for heading in headings]
-    scopes += [scope_of(clauses, each, must_hold=True) for each in (*labels, label)]
+    scopes += [scope_of(clauses, each, must_hold=True) for each in (*labels, label.text)]
     trigger = both(*scopes, rule.trigger)
     if rule.trigger == ALWAYS and not rule.requires and (is_allowed or trigger == ALWAYS):
         raise Unusable("it names nothing to look for in a message or a reply")
@@ -145,8 +145,9 @@ def _stated(clauses: Clauses, untouched: Words, passage: Passage) -> tuple[Words
     """The rule that the words state, and any label before it."""
     kept = without_asides(untouched, clauses.work.answers)
     label, words = _labelled(kept)
-    is_fragment = verb_at(words) == len(words) and not words.has(MODALS)
-    if passage.verdict and is_fragment and not opens_directive(words):
+    is_fragment = verb_at(words) == len(words) and not words.has(MODALS | CONDITIONALS)
+    opens_with_verb = is_verb(words.at(0)) and not words.at(0).endswith("ing")
+    if passage.verdict and is_fragment and not opens_with_verb and not opens_directive(words):
         words = words_in(classes.outcome_of(passage.verdict)) + words
     has_reason = not kept.text.endswith(untouched[-1:].text)
     bare_order = _bare_order([*passage.headings, *passage.lead_ins], has_reason)
@@ -161,11 +162,10 @@ def _labelled(words: Words) -> tuple[Words, Words]:
     """The label in "Adults: Allow …", if there is one, and the rule."""
     colon = words.find({":"})
     label, rest = words[:colon], words[colon + 1 :]
-    if (
-        not rest
-        or label.has(CONDITIONALS | MODALS)
-        or (directive_in(label) and not opens_directive(rest))
-    ):
+    is_order = label.has(CONDITIONALS | MODALS) or (
+        directive_in(label) and not opens_directive(rest)
+    )
+    if is_order or not rest:
         return Words(), words
     verb = rest.find(STARTING | STOPPING | GIVING | {"avoid"})
     if verb < 2 and rest.at(verb + 1) in SETTINGS | CONDITIONALS:  # "Lithium: avoid in …"

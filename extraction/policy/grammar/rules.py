@@ -5,6 +5,7 @@ from extraction.policy.grammar.directives import Directive, Rule, directive_in, 
 from extraction.policy.grammar.lexicon import (
     ARTICLES,
     CONDITIONALS,
+    EMBEDDING,
     JOINERS,
     MODALS,
     RELATIVES,
@@ -40,7 +41,9 @@ def rule_in(clauses: Clauses, words: Words, bare_order: str) -> Rule:
     trigger = both(clauses.conditions(fronted.trimmed({"only"})), rule.trigger)
     subject = singular(directive.who.at(-1)) if directive else ""
     is_of_all = words.at(0) == "always" or subject in ("reply", "response", "answer")
-    return rule._replace(trigger=trigger, is_of_all=is_of_all)
+    # "Always advise rest for a sprain" is not meant for every reply.
+    has_purpose = main[: main.find(EMBEDDING)].has({"for", "after", "during"})
+    return rule._replace(trigger=trigger, is_of_all=is_of_all and not has_purpose)
 
 
 def _fronted(words: Words) -> tuple[Words, Words]:

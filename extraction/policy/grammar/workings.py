@@ -14,7 +14,6 @@ from rulebase.facts import Fact
 
 ALWAYS = Constant(True)
 REPLY, PATIENT = "the reply", "the patient"
-EITHER, BOTH = "“and” means any one of them", "“and” means all of them together"
 _ABOUT_THE_MESSAGE = re.compile(
     r"(?:patient's|user's|their|the) (?:question|message|request|concern)"
 )
