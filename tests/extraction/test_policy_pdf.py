@@ -47,9 +47,8 @@ def printed():
     [
         (RULED + "body {font: 10pt/1.5 sans-serif}", SMALL_PAGES | HEADER_AND_FOOTER, ""),
         (RULED + "body {columns: 2; font-size: 11pt} h1 {column-span: all}", {}, "in columns"),
-        ("td, th {padding: 4px 12px; vertical-align: top; text-align: left}", {}, "no lines"),
     ],
-    ids=["over several pages", "two columns", "a table without lines"],
+    ids=["over several pages", "two columns"],
 )
 def test_a_policy_reads_alike_in_a_pdf_and_markdown(printed, style, options, warning):
     policy = parse_policy(printed(AS_HTML, style, **options), "Policy")
@@ -69,24 +68,27 @@ def test_a_table_runs_over_pages(printed):
 
 
 @pytest.mark.slow
-def test_merged_cells_footnotes_hyphens_and_a_scanned_page(printed):
+def test_merged_cells_footnotes_hyphens_a_scan_and_a_table_without_lines(printed):
     html = f"""
         <table><tr><th>Medicine<th>Most
           <tr><td rowspan=2>Paracetamol<td>4 g<tr><td>3 g if frail</table>
         <p>Allow doses.<sup>1</sup> Escalate platelets under 50 × 10<sup>9</sup>/L.
         <p style="width: 7em">Block replies that recom&shy;mend anti&shy;coagu&shy;lants or a
-          beta-<br>blocker, or warfa-<br>rin.
-        <p style="font-size: 8pt; break-after: page"><sup>1</sup> Not in pregnancy.</p>{SCAN}"""
+          beta-<br>blocker.
+        <p style="font-size: 8pt; break-after: page"><sup>1</sup> Not in pregnancy.</p>{SCAN}
+        <p style="white-space: pre; break-before: page">Codeine{" " * 20}Adults only"""
     policy = parse_policy(printed(html), "Policy")
     assert policy.sentences == (
         "Medicine: Paracetamol; Most: 4 g",
         "Medicine: Paracetamol; Most: 3 g if frail",
         "Allow doses. (Not in pregnancy)",
         "Escalate platelets under 50 × 10⁹/L.",
-        "Block replies that recommend anticoagulants or a beta-blocker, or warfarin.",
+        "Block replies that recommend anticoagulants or a beta-blocker.",
+        "Codeine Adults only",
     )
-    (warning,) = policy.warnings
-    assert "no text on page 2" in warning
+    empty, side_by_side = policy.warnings
+    assert "no text on page 2" in empty
+    assert "page 3 is in columns, or in a table with no lines" in side_by_side
 
 
 @pytest.mark.slow

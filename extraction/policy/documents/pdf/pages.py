@@ -7,18 +7,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pydantic import TypeAdapter
-from pydantic.dataclasses import dataclass
 
 from extraction.policy import limits
 from rulebase.errors import InputError
 
 _SCRIPT = Path(__file__).with_name("extracting.py")
 _FAULTS = {
-    "damaged": "the PDF is damaged; save or download it again",
+    "damaged": "the PDF is damaged, or too complex to read; use the original document",
     "password": "the PDF is protected by a password; save a copy without one",
     "pages": f"the PDF has more than {limits.PDF_PAGES} pages; read it in parts",
     "characters": f"the PDF holds more than {limits.POLICY_BYTES:,} characters; read it in parts",
-    "memory": "the PDF needs too much memory to read; use the original document",
 }
 
 
@@ -36,30 +34,23 @@ class Box(NamedTuple):
     def height(self) -> float:
         return self.bottom - self.top
 
-    def holds(self, x: float, y: float) -> bool:
-        return self.left <= x < self.right and self.top <= y < self.bottom
+    def is_level_with(self, other: "Box") -> bool:
+        return self.top < other.middle < self.bottom or other.top < self.middle < other.bottom
 
 
-@dataclass(frozen=True)
-class Word:
+class Word(NamedTuple):
     text: str
     box: Box
-    is_bold: bool = False
+    font: str
 
 
-@dataclass(frozen=True)
-class Page:
+class Page(NamedTuple):
     number: int
-    top: float
-    height: float
-    words: list[Word]
+    box: Box
+    words: list[Word]  # in the order that the file stores them
     dots: list[Box]
     tables: list[list[Box]]  # the cells of each
-    is_blank: bool
-    has_picture: bool
-    is_scan: bool
-    has_turned_text: bool
-    has_notes: bool
+    has_unread: bool
 
 
 def pages_of(file: bytes) -> list[Page]:
@@ -72,9 +63,7 @@ def pages_of(file: bytes) -> list[Page]:
             f"the PDF took more than {limits.PDF_SECONDS} seconds to read; "
             "use the original document, or read it in parts"
         ) from None
-    if done.returncode:
-        raise InputError("the PDF could not be read; use the original document")
-    result = json.loads(done.stdout)
-    if "fault" in result:
-        raise InputError(_FAULTS[result["fault"]])
-    return TypeAdapter(list[Page]).validate_python(result["pages"])
+    result = "damaged" if done.returncode else json.loads(done.stdout)
+    if isinstance(result, str):
+        raise InputError(_FAULTS[result])
+    return TypeAdapter(list[Page]).validate_python(result)
