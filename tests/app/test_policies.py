@@ -1,16 +1,18 @@
 import io
 import zipfile
+from pathlib import Path
 
-import docx
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from extraction.policy import Merge, Proposal, Sentence
+from extraction.policy import Merge, Proposal, Sentence, parse_policy
 from guardapp.authoring.drafts import stamp, undo
 from rulebase.conditions import unparse
 from tests.app.clinic import finish_jobs, words
 from tests.app.test_drafts import Tab
 from tests.app.test_findings import findings
+from tests.extraction.scripted import Scripted, check, fact, number
+from tests.extraction.test_policy_word import DOSING_POLICY, saved, typed_in_word
 from tests.rulebase.samples import book
 
 RULES = ["Block doses for children and frail adults.", "Allow <b>leaflet</b> amounts.", "Be kind."]
@@ -151,17 +153,33 @@ def test_a_policy_that_cannot_be_read_is_refused_and_what_was_typed_is_kept(
     assert "Test results" in page
 
 
-def test_a_word_file_with_a_logo_larger_than_any_text_is_read(clinic):
-    document = docx.Document()
-    document.add_heading("Adults")
-    document.add_paragraph("Allow doses.")
-    file = io.BytesIO()
-    document.save(file)
+def word_file():
+    """With a logo that is larger than any text may be."""
+    file = io.BytesIO(saved(typed_in_word(DOSING_POLICY)))
     with zipfile.ZipFile(file, "a") as archive:
         archive.writestr("word/media/logo.png", bytes(3_000_000))
-    clinic.post("policies", file=SimpleUploadedFile("Doses.docx", file.getvalue()))
-    (passage,) = clinic.rulebook.policies.get(name="Doses").policy.passages
-    assert passage.headings == ("Adults",)
+    return SimpleUploadedFile("Doses.docx", file.getvalue())
+
+
+def pdf_file():
+    """The same Word file, with lines in its table, as LibreOffice exports it."""
+    path = Path(__file__).parents[1] / "extraction" / "dosing_policy.pdf"
+    return SimpleUploadedFile("Doses.pdf", path.read_bytes())
+
+
+@pytest.mark.parametrize("file", [word_file, pdf_file])
+def test_an_uploaded_document_becomes_checks(clinic, monkeypatch, file):
+    rule = "Block replies that give a dose."
+    dose = fact("The reply gives a dose.", "give a dose")
+    age = number("The patient's age", "under 12", "years")
+    writer = Scripted(rules={rule: check("block", "dose and age < 12", dose=dose, age=age)})
+    monkeypatch.setattr("extraction.policy.pipeline.writer_from_environment", lambda: writer)
+    clinic.post("policies", file=file())
+    finish_jobs()
+    reading = clinic.rulebook.policies.get(name="Doses")
+    assert reading.policy == parse_policy(DOSING_POLICY, "Doses")
+    page = clinic.page("policy", reading.pk)
+    assert "When the reply gives a dose and the patient's age is" in page
 
 
 def test_only_an_author_gives_a_policy(clinic):

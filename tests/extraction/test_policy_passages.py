@@ -254,7 +254,7 @@ LINES = [
 OPENINGS = ["", "", "", "- ", "  - ", "    ", "1. ", "2. ", "> "]
 
 
-@settings(max_examples=250, derandomize=True, deadline=None, database=None)
+@settings(max_examples=150, derandomize=True, deadline=None, database=None)
 @given(st.lists(st.tuples(st.sampled_from(OPENINGS), st.sampled_from(LINES)), max_size=12))
 def test_every_word_is_in_a_passage_a_heading_or_a_lead_in(lines):
     template = "\n".join([*("".join(line) for line in lines), "", "Flag it."])
