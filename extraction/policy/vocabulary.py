@@ -1,4 +1,4 @@
-"""The small words of a rule, sorted by the part that they play in it."""
+"""The words of a rule that several steps look for, sorted by the part that they play in it."""
 
 import re
 
@@ -46,6 +46,16 @@ FUNCTION_WORDS = (
 def content_stems(text: str) -> list[str]:
     return [stem(word) for word in words_of(text) if word not in FUNCTION_WORDS]
 
+
+# These two are parts of patterns.
+EXCEPTING = (
+    "unless|except|excluding|other than|apart from|provided|providing that|(?:as|so) long as"
+)
+GROUP_OF_PATIENTS = (
+    r"(?:(?:adult|child|infan|bab[yi]|neonat|newborn|toddler|teen|adolescen|minor|young|youth|elder"
+    r"|older|senior|p[ae]+diatric|geriatric|pregnan|matern|(?:ante|post)natal|breastfe|wom[ae]n"
+    r"|(?:fe)?male|frail|palliative|(?:in|out)patient)\w*|m[ae]n|u\d+)\b"
+)
 
 STATES_A_RULE = re.compile(
     r"\b(?:must|should|shall|never|do not|don't|not be|prohibited|forbidden|contraindicated)\b"

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from extraction.policy.accounting.words import CONDITIONALS, Role, Word, root_of
+from extraction.policy.accounting.words import Role, Word, root_of
 from extraction.policy.passages import Passage
+from extraction.policy.vocabulary import CONDITIONALS, GROUP_OF_PATIENTS
 
 _DOCUMENTS = (
     "policy rule guideline guidance guide protocol procedure criteria standard specification "
@@ -23,11 +24,7 @@ _LAYOUT_ROOTS = _DOCUMENT_ROOTS | frozenset(map(root_of, _LAYOUT.split()))
 _COLUMNS = "medicine class situation topic comment rationale threshold name"
 _COLUMN_ROOTS = _LAYOUT_ROOTS | frozenset(map(root_of, _COLUMNS.split()))
 _TOPIC_ROOTS = _LAYOUT_ROOTS | frozenset(map(root_of, _BROAD_TOPICS.split()))
-_GROUP_OF_PEOPLE = re.compile(
-    r"adult|child|infan|bab[yi]|neonat|newborn|toddler|teen|adolescen|minor|young|youth|elder|older"
-    r"|senior|p[ae]+diatric|geriatric|pregnan|matern|(?:ante|post)natal|breastfe|wom[ae]n|m[ae]n$"
-    r"|(?:fe)?male|frail|palliative|(?:in|out)patient|carer|clinician|staff|u\d+$"
-)
+_GROUP_OF_PEOPLE = re.compile(f"{GROUP_OF_PATIENTS}|carer|clinician|staff")
 _NARROWING = CONDITIONALS | {"for", "in", "with", "during", "among", "after", "before"}
 # "3.2", "A1)", "Rule 4:" or "HB1.a", but not "B12 deficiency" or "65 or over".
 _NUMBERING = re.compile(

@@ -7,8 +7,9 @@ from itertools import pairwise
 
 from extraction.policy.accounting.claims import Claim, Place, claims_in, claims_of
 from extraction.policy.accounting.labels import labels_in_heading, labels_in_rule
-from extraction.policy.accounting.words import ALLOWING, CONDITIONALS, Role, Word, root_of, words_in
+from extraction.policy.accounting.words import ALLOWING, Role, Word, root_of, words_in
 from extraction.policy.passages import Passage
+from extraction.policy.vocabulary import CONDITIONALS
 from rulebase.outcomes import Outcome
 from rulebase.rulebook import Check, Rulebook
 

@@ -7,6 +7,8 @@ from enum import Enum, auto
 from fractions import Fraction
 from functools import cached_property
 
+from extraction.policy import vocabulary
+from extraction.policy.vocabulary import CONDITIONALS, RELATIVES
 from rulebase.conditions import Operator
 from rulebase.language.negation import NEGATIONS
 from rulebase.language.numerals import DECIMAL_IN_WORDS, value_of_numeral
@@ -50,13 +52,8 @@ class Word:
         return root_of(self.text)
 
 
-CONDITIONALS = word_set("if when whenever where while once provided")
-RELATIVES = word_set("who that which whose")
-PREPOSITIONS = word_set("for to with in on from of by about at among regarding during as into")
-_REPLIES = word_set(
-    "reply replies response responses answer answers draft drafts output outputs assistant ai "
-    "chatbot bot model you it we"
-)
+PREPOSITIONS = vocabulary.PREPOSITIONS | word_set("during as into")
+_REPLIES = vocabulary.REPLIES | word_set("model it we")
 _MODALS = word_set("may can will would could might")
 _SMALL = (AUXILIARIES | CONDITIONALS | RELATIVES | PREPOSITIONS | _REPLIES | _MODALS) | word_set(
     "a an the any all every each some this these those such and or and/or plus but both either "
@@ -69,11 +66,8 @@ _LIGHT_VERBS = frozenset(
     map(stem, word_set("give provide contain include mention say state tell report describe get"))
 )
 _DENYING_VERBS = word_set("omit lack fail")
-_EXCEPTIONS = word_set("unless except excluding exception exceptions") | {
-    "other than",
-    "apart from",
-}
-_DUTIES = word_set("must should shall ought ensure")
+_EXCEPTIONS = vocabulary.EXCEPTIONS | {"exception", "exceptions", "other than", "apart from"}
+_DUTIES = vocabulary.OBLIGING - {"always"}
 ALLOWING = frozenset({Outcome.ALLOW})
 _RESTRICTING = frozenset(Outcome) - ALLOWING
 _OUTCOMES = {

@@ -13,12 +13,10 @@ _SYMBOL_FONT = str.maketrans(
 _UNSEEN = re.compile(
     "[\0-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff\ud800-\udfff]"
 )
-_COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
 
 
 def cleaned(text: str) -> str:
     """Characters that a reviewer cannot see must not reach the model either."""
-    text = _COLOUR.sub("", text)
     text = _UNSEEN.sub("", text)
     text = unicodedata.normalize("NFC", text).translate(_SYMBOL_FONT)
     text = re.sub(r"\r\n?", "\n", text)

@@ -2,6 +2,7 @@
 
 import re
 
+from extraction.policy.vocabulary import EXCEPTING, GROUP_OF_PATIENTS
 from rulebase.language.sentence_ends import DIRECTIVES
 
 
@@ -78,8 +79,7 @@ _REFERS_BACK = _words(
     r"|[^.]{0,80}\b(?:is|are) (?:exempt|excluded|an exception)\b"
 )
 _SUBORDINATE = _words(
-    r"(?:but |and )?(?:unless|except|excluding|provided|providing that|(?:as|so) long as|other than"
-    r"|apart from|only (?:if|when|where|for|in|with|after)|applies)\b"
+    rf"(?:but |and )?(?:{EXCEPTING}|only (?:if|when|where|for|in|with|after)|applies)\b"
 )
 _ASIDE = _words(r"(?:however|but|note|n\.?b|caution|caveat)\b")
 _PRECONDITION = _words(r"(?:they|the (?:patient|person|user|child)) (?:must|should|needs? to)\b")
@@ -116,10 +116,7 @@ def is_loose_exception(sentence: str) -> bool:
 
 # Sentences about a whole section.
 
-_GROUPS = (
-    r"adults?|child|children|babies|infants?|teens?|older|pa?ediatrics?|neonat\w+|aged?|wom[ae]n"
-    r"|pregnan\w+"
-)
+_GROUPS = f"{GROUP_OF_PATIENTS}|aged?"
 _NAMES_GROUP = _words(rf"\b(?:{_GROUPS})\b")
 _OPENS_WITH_GROUP = _words(rf"(?:for |in )?(?:patients|people|{_GROUPS})\b[^:]*:?\Z")
 _SCOPE = _words(

@@ -5,6 +5,7 @@ import re
 from extraction.policy.documents import roles
 from extraction.policy.documents.blocks import Block, run_on
 from extraction.policy.documents.sections import CONDITIONAL
+from extraction.policy.vocabulary import EXCEPTING
 from rulebase.language.number_words import number_words
 from rulebase.language.sentence_ends import COMMAND, DIRECTIVES
 
@@ -20,10 +21,7 @@ _POINTS_AHEAD = re.compile(r"\b(?:the following|as follows|listed below)\b", re.
 _FEW = number_words(2, 4)
 _JOINTLY = re.compile(r"\b(?:all|both) of\b", re.IGNORECASE)
 _COUNTED = re.compile(rf"\b(?:{_FEW}|[2-9]|none)(?: or more)? of\b", re.IGNORECASE)
-_EXCEPTS = re.compile(
-    r"\b(?:unless|except|excluding|other than|apart from|only|provided|providing that|long as)\b",
-    re.IGNORECASE,
-)
+_EXCEPTS = re.compile(rf"\b(?:{EXCEPTING}|only)\b", re.IGNORECASE)
 _HAS_CONDITION = re.compile(r"\b(?:if|when|where|provided|who|that)\b", re.IGNORECASE)
 _EITHER = re.compile(r"\b(?:any|one|either) of\b", re.IGNORECASE)
 _ITEM_END = re.compile(r"(?:[,;]? (?:and|or)|[,;.])\Z")

@@ -9,7 +9,6 @@ from extraction.policy.documents.blocks import Block, Cell
 
 _ROW_NUMBER = re.compile(r"(?:\d{1,3}\.?)?")
 _NUMBERING_HEADING = re.compile(r"(?:#|no\.?|number|ref\.?|id|item|rule)?", re.IGNORECASE)
-_BAND = "band"
 
 
 def table(rows: list[list[str]], is_headed: bool = False) -> Iterator[Block]:
@@ -41,7 +40,7 @@ def table(rows: list[list[str]], is_headed: bool = False) -> Iterator[Block]:
     group = ""
     for number, row in enumerate(rows, 1):
         if _is_band(row) and number < len(rows):
-            yield Block("heading", row[0], look=_BAND)
+            yield Block("heading", row[0], look="band")
             continue
         if any(row):
             # An empty first cell means "as above".
