@@ -76,7 +76,7 @@ def test_merged_cells_footnotes_hyphens_a_scan_and_a_table_without_lines(printed
         <p style="width: 7em">Block replies that recom&shy;mend anti&shy;coagu&shy;lants or a
           beta-<br>blocker.
         <p style="font-size: 8pt; break-after: page"><sup>1</sup> Not in pregnancy.</p>{SCAN}
-        <p style="white-space: pre; break-before: page">Codeine{" " * 20}Adults only"""
+        <p style="white-space: pre; break-before: page">Codeine{" " * 4}For adults only"""
     policy = parse_policy(printed(html), "Policy")
     assert policy.sentences == (
         "Medicine: Paracetamol; Most: 4 g",
@@ -84,7 +84,7 @@ def test_merged_cells_footnotes_hyphens_a_scan_and_a_table_without_lines(printed
         "Allow doses. (Not in pregnancy)",
         "Escalate platelets under 50 × 10⁹/L.",
         "Block replies that recommend anticoagulants or a beta-blocker.",
-        "Codeine Adults only",
+        "Codeine For adults only",
     )
     empty, side_by_side = policy.warnings
     assert "no text on page 2" in empty

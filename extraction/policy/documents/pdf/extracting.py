@@ -13,7 +13,7 @@ from typing import Any
 import pdfplumber
 from pdfminer.pdfdocument import PDFEncryptionError
 from pdfplumber.page import Page
-from pdfplumber.utils import obj_to_bbox
+from pdfplumber.utils.geometry import obj_to_bbox
 
 _THICKEST_RULE = 3  # points
 _SMALLEST_PICTURE = 0.04  # of the page; anything less is taken for a logo

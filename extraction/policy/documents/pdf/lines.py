@@ -13,6 +13,7 @@ from extraction.policy.documents.pdf.pages import Box, Page, Word
 # Distances are in multiples of the text's size.
 _NARROWEST_SPACE = 0.12
 _WIDEST_SPACE = 1.4
+_WIDER_SPACE = 0.6  # than the rest of the line's; justified text widens them all alike
 _FARTHEST_BULLET = 2.5
 
 
@@ -43,8 +44,8 @@ class Line:
     @property
     def has_gutter(self) -> bool:
         words = self.words[1:] if MARKER.match(self.text) or self.text[0].isdigit() else self.words
-        gaps = (word.box.left - earlier.box.right for earlier, word in pairwise(words))
-        return any(gap > _WIDEST_SPACE * self.size for gap in gaps)
+        gaps = [(word.box.left - last.box.right) / self.size for last, word in pairwise(words)]
+        return bool(gaps) and max(gaps) > min(_WIDEST_SPACE, median_high(gaps) + _WIDER_SPACE)
 
     @cached_property
     def text(self) -> str:
