@@ -26,6 +26,13 @@ GROUPS = {
         OUTSIDE / "regulated-advice.md",
         OUTSIDE / "body-ideals.md",
     ],
+    # Kept from the reader's authors until it was finished. Tuning on these would spoil the figure.
+    "sealed": [
+        SETS / "sealed-prescribing.txt",
+        SETS / "sealed-hospital.md",
+        SETS / "sealed-classes.md",
+        SETS / "sealed-spec.md",
+    ],
     "short": [SETS / "later-short-rules.rules", SETS / "short-rules.rules"],
 }
 
