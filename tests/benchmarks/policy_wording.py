@@ -132,21 +132,19 @@ def _asserted(fact, text, wanted):
     """Those whose verb and keywords it has, and its words without their subjects and verbs."""
     # A search finds only its own words, whatever its sentence says.
     words = stems(text if fact.needs_model else " ".join(fact.words))
-    stated, openings, later = [], [], []
-    for name, each in wanted.items():
-        if each.units or not each.is_named_by(words):
-            continue
-        opening, further = _opening(fact, text, each), _further_verb(text, each)
-        if opening or further:
-            stated.append(name)
-        openings += [opening] if opening else []
-        later += [further] if further else []
+    named = {
+        name: each for name, each in wanted.items() if not each.units and each.is_named_by(words)
+    }
+    openings = {name: span for name, each in named.items() if (span := _opening(fact, text, each))}
+    later = {name: span for name, each in named.items() if (span := _further_verb(text, each))}
     if not openings:
         return [], text
 
-    start, end = max(openings, key=lambda span: span[1])
+    # The longest verb is the fact's own: "advises stopping" is not "advises".
+    start, end = max(openings.values(), key=lambda span: span[1])
+    stated = [name for name in named if openings.get(name) == (start, end) or name in later]
     rest = text
-    for first, last in [(start, end), *later]:
+    for first, last in [(start, end), *later.values()]:
         rest = rest[:first] + " " * (last - first) + rest[last:]
     if _has_second_verb(words_of(rest[end:])) or _has_no_object(text[:end], text[end:]):
         raise Wrong(f"“{fact.means}” is not a sentence")

@@ -101,6 +101,13 @@ def test_alternatives_may_be_one_fact_or_several_but_and_must_be_logic():
     assert fault(both, "a", a="The patient has severe gout or asthma.")
 
 
+def test_advice_to_stop_a_medicine_is_told_apart_from_recommending_it():
+    reference = "block: {r recommends: quinine} and not {r stops: quinine}"
+    facts = {"a": "The reply recommends quinine.", "b": "The reply advises stopping quinine."}
+    assert not fault(reference, "a and not b", **facts)
+    assert fault(reference, "b and not a", **facts)
+
+
 def test_terms_and_lists_are_looked_through():
     assert not loperamide_fault("risky", terms={"risky": {"when": "a and b"}})
     assert loperamide_fault("risky", terms={"risky": {"when": "a or b"}})
