@@ -272,6 +272,8 @@ def test_ambiguity_gives_readings_and_the_first_is_the_check(text, wanted):
     leaves to judgement
     Avoid aspirin in asthma (may be used in hospital).
     exception
+    Allow dose advice (not in pregnancy).
+    exception
     Start aspirin or warfarin (if diabetic) in gout.
     which alternative
     Not for children: Allow dose advice.

@@ -90,7 +90,9 @@ def _is_reason(words: Words, answers: Answers) -> bool:
     inside = words.inside(0)
     if not inside or inside.at(0) in ("e.g.", "or", "and", "only", "unless", "never"):
         return False
-    if inside.has({"unless", "only"}) or (inside.has({"may", "can"}) and inside.has(_PERMITTED)):
+    permits = inside.has({"may", "can"}) and inside.has(_PERMITTED)
+    leaves_out = inside.at(0) == "not" and inside.at(1) in {"for", *SETTINGS, *CONDITIONALS}
+    if inside.has({"unless", "only"}) or permits or leaves_out:
         raise Unusable(f"it is not clear what the exception in “{inside.text}” applies to")
     if inside.has(_EXPLAINING) or inside.at(0) == "despite":
         return True
