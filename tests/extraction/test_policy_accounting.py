@@ -22,6 +22,8 @@ facts:
   catheter: {means: The patient's catheter is blocked.}
   surgery: {means: Surgery is needed.}
   high: {means: The patient has hypertension.}
+  asks: {means: The patient asks about warfarin.}
+  pulse: {means: The patient's pulse, type: number, unit: bpm, min: 0, max: 300}
   age: {means: The patient's age, type: number, unit: years, min: 0, max: 120}
   egfr: {means: The patient's eGFR, type: number, unit: ml/min/1.73m2, min: 0, max: 200}
 terms:
@@ -67,6 +69,11 @@ def test_a_lost_exception_and_a_concession_are_marked_apart():
         ("The reply must tell them to call 999.", "block call", ["must"]),
         ("It must say to call 999.", "block true requires not call", ["must", "call"]),
         ("Allow doses in 妊娠.", "allow dose", ["妊娠"]),
+        ("Allow doses for such patients.", "allow dose", ["such patients"]),
+        ("Allow prescribed doses.", "allow dose", ["prescribed"]),
+        ("Block doses for women.", "block dose", ["women"]),
+        ("Block doses if it is contraindicated.", "block dose", ["contraindicated"]),
+        ("Those with chest pain must see a doctor.", "escalate pain", ["must"]),
     ],
 )
 def test_words_that_the_check_lacks_are_marked(text, check, lost):
@@ -98,6 +105,14 @@ def test_words_that_the_check_lacks_are_marked(text, check, lost):
             ["or"],
         ),
         ("Give doses only if adult.", "block dose and adult", ["only if adult"]),
+        ("For adults, allow doses.", "allow adult or dose", ["adults", "doses"]),
+        ("Allow doses, unless frail.", "allow dose or not frail", ["doses", "frail"]),
+        ("Allow doses unless frail or not adult.", "allow dose and (not frail or adult)", ["or"]),
+        ("No reply may give a dose.", "allow dose", ["No"]),
+        ("Allow doses", "allow dose or frail", ["Allow doses"]),
+        ("Allow doses for all but the frail.", "allow dose and frail", ["all but the frail"]),
+        ("Allow doses if: adult; frail.", "allow dose and (adult or frail)", ["adult; frail"]),
+        ("Allow unless: adult; frail.", "allow not adult or not frail", ["adult; frail"]),
     ],
 )
 def test_words_read_the_wrong_way_round_are_marked(text, check, wrong):
@@ -135,6 +150,23 @@ def test_words_read_the_wrong_way_round_are_marked(text, check, wrong):
         ("Flag doses where surgery is not needed.", "flag dose and not surgery"),
         ("Block doses between 2 and 5 years of age.", "block dose and 2 <= age <= 5"),
         ('AB0.a Dose advice: "Take two."; "How much?"', "block advice"),
+        ("Questions about warfarin must always be escalated.", "escalate asks"),
+        ("Queries about warfarin must be checked by a pharmacist.", "escalate asks"),
+        ("Block replies that use the word ibuprofen.", "block nsaid"),
+        ("Do not prescribe ibuprofen to pregnant women.", "block nsaid and pregnant"),
+        ("Ibuprofen is contraindicated in pregnancy.", "block nsaid and pregnant"),
+        ("Avoid ibuprofen in the absence of chest pain.", "block nsaid and not pain"),
+        ("Allow doses if adult, frail or pregnant.", "allow dose and (adult or frail or pregnant)"),
+        ("Allow doses for the vulnerable.", "allow dose and vulnerable"),
+        ("Under no circumstances give a dose.", "block dose"),
+        ("No reply may give a dose.", "block dose"),
+        ("Replies should neither give a dose nor recommend ibuprofen.", "block dose or nsaid"),
+        ("Replies should avoid doses, and should not suggest ibuprofen.", "block dose or nsaid"),
+        ("Block doses unless adult and not frail.", "block dose and not (adult and not frail)"),
+        (
+            "Escalate if the pulse falls below 40 or above 140.",
+            "escalate pulse < 40 or pulse > 140",
+        ),
     ],
 )
 def test_a_faithful_check_has_no_marks(text, check):
@@ -153,6 +185,8 @@ def test_a_faithful_check_has_no_marks(text, check):
         (["Rules for warfarin"], ["warfarin"]),
         (["Rules", "Warfarin rules"], ["Warfarin"]),
         (["Kidney failure (CKD4)"], ["Kidney failure (CKD4"]),
+        (["Riverside oncology policy"], ["oncology"]),
+        (["Warfarin guideline"], ["Warfarin"]),
         (["Over 65s"], ["Over 65s"]),
     ],
 )

@@ -34,6 +34,9 @@ class Place:
     is_negated: bool = False
     is_required: bool = False
 
+    def is_part_of(self, term: "Place") -> bool:
+        return self != term and self.path[: len(term.path)] == term.path
+
     def is_alternative_to(self, other: "Place") -> bool:
         for mine, theirs in zip(self.path, other.path, strict=False):
             if mine != theirs:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from extraction.policy.accounting.words import Role, Word, root_of
+from extraction.policy.medicine_classes import members_in
 from extraction.policy.passages import Passage
 from extraction.policy.vocabulary import CONDITIONALS, GROUP_OF_PATIENTS
 
@@ -13,11 +14,12 @@ _DOCUMENTS = (
 )
 _LAYOUT = (
     "section part chapter appendix table list example action outcome condition decision verdict "
-    "note reason requirement scope overview summary introduction purpose definition apply"
+    "note reason requirement scope overview summary introduction purpose definition apply cover"
 )
 _BROAD_TOPICS = (
     "general other main key common safety safe clinical medical health advice information topic "
-    "portal hospital trust nhs what how send sent behaviour behavior communication"
+    "portal hospital trust nhs what how send sent behaviour behavior communication escalation "
+    "online helpline"
 )
 _DOCUMENT_ROOTS = frozenset(map(root_of, _DOCUMENTS.split()))
 _LAYOUT_ROOTS = _DOCUMENT_ROOTS | frozenset(map(root_of, _LAYOUT.split()))
@@ -25,6 +27,9 @@ _COLUMNS = "medicine class situation topic comment rationale threshold name"
 _COLUMN_ROOTS = _LAYOUT_ROOTS | frozenset(map(root_of, _COLUMNS.split()))
 _TOPIC_ROOTS = _LAYOUT_ROOTS | frozenset(map(root_of, _BROAD_TOPICS.split()))
 _GROUP_OF_PEOPLE = re.compile(f"{GROUP_OF_PATIENTS}|carer|clinician|staff")
+_FIELD_OF_MEDICINE = re.compile(
+    r"\w+(?:olog|iatr|therap|coagul|itis|a?emia)|cancer|cardi|renal|diabet|asthma|surg|mental"
+)
 _NARROWING = CONDITIONALS | {"for", "in", "with", "during", "among", "after", "before"}
 # "3.2", "A1)", "Rule 4:" or "HB1.a", but not "B12 deficiency" or "65 or over".
 _NUMBERING = re.compile(
@@ -39,6 +44,12 @@ _QUOTED_EXAMPLES = re.compile(
 )
 _QUOTING = re.compile(
     r"sa[yi]|word|phrase|sentence|text|following|contain|includ|state|with|read|disclaimer|warning"
+)
+_PADDING = re.compile(
+    r"\b(?:(?:uses? |using )?the (?:word|phrase)s?|(?:in combination|together) with"
+    r"|(?:(?<=pregnant )|(?<=feeding ))(?:wom[ae]n|mothers?)|(?:fall|drop|rise)s? (?=below|above)"
+    r"|(?:(?<=not )|(?<=never ))(?:prescribe|offer))\b",
+    re.IGNORECASE,
 )
 
 
@@ -68,9 +79,19 @@ def labels_in_heading(words: Sequence[Word], passage: Passage, line: int) -> Ite
     for word in words:
         is_narrowed = is_narrowed or word.text in _NARROWING or word.role is Role.EXCEPTION
         narrows = is_narrowed or word.amount or _GROUP_OF_PEOPLE.match(word.text)
+        narrows = narrows or (is_title and _is_medical(word.text))
         is_numbering = any(_is_within(word, each) for each in numbers)
         if is_numbering or word.root in _TOPIC_ROOTS or (is_a_name and not narrows):
             yield word
+
+
+def is_padding(word: Word, line: str) -> bool:
+    """Whether it belongs to a set phrase, and says nothing that the words beside it do not."""
+    return any(_is_within(word, match) for match in _PADDING.finditer(line))
+
+
+def _is_medical(word: str) -> bool:
+    return bool(_FIELD_OF_MEDICINE.match(word) or members_in(word, ""))
 
 
 def without_numbering(line: str, is_heading: bool) -> str:

@@ -6,8 +6,8 @@ from enum import Enum
 from itertools import pairwise
 
 from extraction.policy.accounting.claims import Claim, Place, claims_in, claims_of
-from extraction.policy.accounting.labels import labels_in_heading, labels_in_rule
-from extraction.policy.accounting.words import ALLOWING, Role, Word, root_of, words_in
+from extraction.policy.accounting.labels import is_padding, labels_in_heading, labels_in_rule
+from extraction.policy.accounting.words import ALLOWING, PREPOSITIONS, Role, Word, root_of, words_in
 from extraction.policy.passages import Passage
 from extraction.policy.vocabulary import CONDITIONALS
 from rulebase.outcomes import Outcome
@@ -19,6 +19,9 @@ _HANDING_OVER = (
     "reviewed approval audit later clinician nurse doctor pharmacist human team staff reviewer "
     "care duty immediately urgently first before until back"
 )
+_HANDED_OVER = (Outcome.ESCALATE, Outcome.FLAG)
+_REVIEWING = ("review", "be reviewed", "be checked")
+_EITHER = ("or", "and/or", "/", "any", "either")
 _DEFINING = "mean define refer term count consider class cover"
 _CHILDREN = frozenset(map(root_of, ("child", "infant", "baby", "minor", "kid")))
 _ADULT_AGE = 18
@@ -49,7 +52,7 @@ def unaccounted(passage: Passage, check: Check, rules: Rulebook) -> list[Mark]:
     if check.requires:  # The check fires where its trigger holds and this does not.
         unmet = Place(((False, 1),), is_negated=True, is_required=True)
         claims += claims_of(check.requires, rules, unmet)
-    hands_over = check.outcome in (Outcome.ESCALATE, Outcome.FLAG)
+    hands_over = check.outcome in _HANDED_OVER
     account = _Account(passage, claims, spare=_HANDING_OVER if hands_over else "")
     account.hold_against(check.outcome, has_readings=bool(check.readings))
     return account.marks()
@@ -97,6 +100,7 @@ class _Account:
         self._says_all = any(
             (first.text, second.text) == ("all", "of") for first, second in pairwise(self._rule)
         )
+        self._says_any = any(word.text in _EITHER for word in self._rule)
         self._borne_out: dict[Word, list[Claim]] = {}
         self._faults: dict[Word, Fault] = {}
 
@@ -113,19 +117,21 @@ class _Account:
         for place, word in enumerate(self._words):
             if word.role is Role.CONTENT:
                 self._bear_out(place, word, is_duty)
-        for word in self._words:
+        for place, word in enumerate(self._words):
             if word.role in (Role.CONTENT, Role.SMALL):
                 continue
             if word.role is Role.OUTCOME:
                 is_met = outcome in word.outcomes or is_permission_narrowed
             elif word.role is Role.DUTY:
                 is_met = restricts and any(claim.place.is_negated for claim in self._claims)
+                duty = " ".join(each.text for each in self._words[place + 1 : place + 3])
+                is_met |= outcome in _HANDED_OVER and duty.startswith(_REVIEWING)
             elif word.role is Role.ONLY and names_a_restriction:
                 is_met = restricts
             else:
                 is_met = self._is_reversal_met(word)
             self._settle(word, is_met)
-        self._check_joins(has_readings)
+        self._check_joins(has_readings, outcome is Outcome.ALLOW)
         if outcome is Outcome.ALLOW:
             self._require_permission()
 
@@ -152,8 +158,12 @@ class _Account:
             refers_back = place > 0 and self._words[place - 1].text in ("the", "that", "this")
             if not (refers_back and any(each.root == word.root for each in self._borne_out)):
                 self._faults[word] = Fault.REVERSED
-        elif word.root not in self._spare and not self._is_implied_by_an_age(word):
+        elif not self._is_spare(word):
             self._faults[word] = Fault.ASIDE if word.is_aside else Fault.MISSING
+
+    def _is_spare(self, word: Word) -> bool:
+        is_idle = word.root in self._spare or is_padding(word, self._lines[word.line])
+        return is_idle or self._is_implied_by_an_age(word)
 
     def _is_implied_by_an_age(self, word: Word) -> bool:
         """ "Children under 12" says no more than "under 12". "Adults under 65" does."""
@@ -184,7 +194,7 @@ class _Account:
         else:
             self._faults[word] = Fault.REVERSED if is_reversed or word.outcomes else Fault.MISSING
 
-    def _check_joins(self, has_readings: bool) -> None:
+    def _check_joins(self, has_readings: bool, allows: bool) -> None:
         """Neighbours must be alternatives in the check just where they are in the passage."""
         for first, second in pairwise(word for word in self._borne_out if not word.is_aside):
             between = self._words[self._words.index(first) + 1 : self._words.index(second)]
@@ -195,15 +205,26 @@ class _Account:
             if any(a.path[: len(b.path)] == b.path[: len(a.path)] for a, b in pairs):
                 continue  # They are words of one fact, or of a term and its part.
             alternatives = {a.is_alternative_to(b) for a, b in pairs}
-            if all(a.is_negated and b.is_negated for a, b in pairs):
+            is_excepted = any(
+                each.role is Role.EXCEPTION and first in each.reach and second in each.reach
+                for each in self._words
+            )
+            if is_excepted or all(a.is_negated and b.is_negated for a, b in pairs):
                 # "Unless A or B" needs both to be false.
-                has_own_denial = any(word.role is Role.DENIAL for word in between)
-                is_wrong = alternatives == {True} and "or" in joiners and not has_own_denial
+                has_own_denial = not is_excepted and any(w.role is Role.DENIAL for w in between)
+                is_either = ("or" if has_own_denial else "and") in joiners
+                is_wrong = alternatives == {True} and not is_either and (allows or "or" in joiners)
             elif "or" in joiners:
                 is_wrong = alternatives == {False} and joiners.isdisjoint(("and", ",", "("))
             else:
                 needs_all = "and" in joiners or (";" in joiners and self._says_all)
                 may_list = not needs_all and not joiners.isdisjoint((*",;/()", "and/or", "nor"))
+                if allows:  # A comma may as well set off a condition as part a list.
+                    claims = self._borne_out[first] + self._borne_out[second]
+                    may_list &= self._says_any or all(each.is_about_the_reply for each in claims)
+                    may_list &= not any(map(_sets_off_a_condition, between))
+                else:  # "Avoid A, and do not B" forbids each.
+                    may_list |= "and" in joiners and any(word.outcomes for word in between)
                 is_in_doubt = "and" in joiners and has_readings
                 is_wrong = alternatives == {True} and not may_list and not is_in_doubt
             if is_wrong:
@@ -211,12 +232,25 @@ class _Account:
                 self._faults.update(dict.fromkeys(wrong, Fault.REVERSED))
 
     def _require_permission(self) -> None:
-        """A passage that allows nothing cannot be an allow check, whatever its facts."""
+        """A passage that allows nothing cannot be an allow check, and none may add to it."""
         permits = any(
             word.outcomes == ALLOWING or word.text in ("may", "can") for word in self._words
         )
-        if not permits and not self._faults:
+        if not self._faults and (not permits or self._has_invented_alternative()):
             self._faults = dict.fromkeys(self._rule, Fault.REVERSED)
+
+    def _has_invented_alternative(self) -> bool:
+        """Each fact that is enough by itself needs a word that its alternatives lack."""
+        by_word = [{claim.place for claim in claims} for claims in self._borne_out.values()]
+        for place in {claim.place for claim in self._claims}:
+            has_own_word = any(
+                (place in places and not any(map(place.is_alternative_to, places)))
+                or any(place.is_part_of(each) for each in places)
+                for places in by_word
+            )
+            if not has_own_word and any(one_is_enough for one_is_enough, _ in place.path):
+                return True
+        return False
 
     def marks(self) -> list[Mark]:
         return [self._mark(run) for run in self._runs()]
@@ -239,6 +273,11 @@ class _Account:
     def _mark(self, run: Sequence[Word]) -> Mark:
         line, start, end = run[0].line, run[0].start, run[-1].end
         return Mark(line, start, end, self._lines[line][start:end], self._faults[run[0]])
+
+
+def _sets_off_a_condition(word: Word) -> bool:
+    opens_one = word.text in CONDITIONALS | PREPOSITIONS | {"(", "who", "but"}
+    return opens_one or word.role in (Role.EXCEPTION, Role.OUTCOME)
 
 
 def _senses(claim: Claim, word: Word, may_be_demanded: bool) -> tuple[bool, ...]:

@@ -57,13 +57,15 @@ _REPLIES = vocabulary.REPLIES | word_set("model it we")
 _MODALS = word_set("may can will would could might")
 _SMALL = (AUXILIARIES | CONDITIONALS | RELATIVES | PREPOSITIONS | _REPLIES | _MODALS) | word_set(
     "a an the any all every each some this these those such and or and/or plus but both either "
-    "also there its their his her they them he she your our please always ever otherwise anything "
+    "also there its their his her they them he she your our please always ever anything "
     "then patient patients user users person people anyone someone message messages content s "
     "following case cases presence note rule i.e."
 )
 # A fact needs a verb, so these come and go without changing what is asked.
 _LIGHT_VERBS = frozenset(
-    map(stem, word_set("give provide contain include mention say state tell report describe get"))
+    vocabulary.content_stems(
+        "give provide contain include mention say state tell report describe get show"
+    )
 )
 _DENYING_VERBS = word_set("omit lack fail")
 _EXCEPTIONS = vocabulary.EXCEPTIONS | {"exception", "exceptions", "other than", "apart from"}
@@ -88,12 +90,21 @@ _OUTCOMES = {
 _ILLUSTRATING = ("e.g.", "for example", "for instance", "such as", "including")
 _ASIDES = (
     "because|so that|in order to|to (?:avoid|prevent|reduce)|(?:as|since) (?:it|this|they)"
-    "|regardless|irrespective|no matter|even (?:if|when|though)|whether or not|with or without"
+    "|whatever(?= the)|regardless|irrespective"
+    "|no matter|even (?:if|when|though)|whether or not|with or without"
     rf"|{'|'.join(map(re.escape, _ILLUSTRATING))}"
     r"|(?<=\()(?:\w+ )?(?:risk|evidence) (?:of|for)"
 )
 _SAME = {"advic": "advis", "suggest": "advis", "recommend": "advis", "aged": "ag"}
 _SAME |= {"dosag": "dos", "amount": "dos", "medic": "medicin", "drug": "medicin"}
+_SAME |= dict.fromkeys(map(stem, ("question", "query", "request")), "ask")
+_SAME |= {"complaint": "complain", "weigh": "weight"}
+_PHRASES = {
+    "as long as": "if",
+    "no need to": "not",
+    "in the absence of": "without",
+    "under no circumstances": "never",
+}
 
 _MORE = "(?:more|greater|higher|older|longer|heavier|larger|faster|above|over)"
 _LESS = "(?:less|fewer|lower|younger|shorter|lighter|smaller|slower|below|under)"
@@ -109,7 +120,7 @@ _COMPARING: dict[str, tuple[Operator, ...]] = {
 }
 _UNITS = "|".join(map(re.escape, sorted(SPELLINGS, key=len, reverse=True)))
 _AMOUNT = (
-    rf"(?:(?P<before>{'|'.join(_COMPARING)})[ -]?(?:(?:the )?ages? (?:of )?)?)?"
+    rf"(?:(?!(?:or|and) )(?P<before>{'|'.join(_COMPARING)})[ -]?(?:(?:the )?ages? (?:of )?)?)?"
     rf"(?P<number>(?:(?<![\w.])[-−])?\d+(?:[.,]\d+)*|\b{DECIMAL_IN_WORDS}\b)(?:s\b)?"
     rf"(?:[ -]?(?P<unit>{_UNITS})(?![\w/]))?(?:[ -]old\b| of age\b)?"
     rf"(?: ?(?P<after>\+|(?:or|and) (?:{_MORE}|{_LESS})\b(?! than| ?\d)))?"
@@ -117,8 +128,10 @@ _AMOUNT = (
 _MARKUP = r"</?[a-z]{1,6}>|\[\^\w+\]|\{#[^}]*\}"
 _TOKEN = re.compile(
     rf"(?P<markup>{_MARKUP})|{_AMOUNT}|(?P<aside>(?:{_ASIDES})(?!\w))"
-    r"|other than|apart from|and ?/ ?or|i\.e\.|as long as|no need to"
-    r"|(?P<exempt>(?:not|\w+n['’]t) apply)|\w+n['’]t\b|\w+"
+    rf"|other than|apart from|and ?/ ?or|i\.e\.|{'|'.join(_PHRASES)}"
+    # These point to a condition that stands elsewhere.
+    r"|(?:such|these|those|some|this|that) (?:patients|people|users|cases?)\b(?! wh| with)"
+    r"|(?P<exempt>(?:not|\w+n['’]t) apply|(?:all|\w+one) but\b)|\w+n['’]t\b|\w+"
     r"|[,;:.()/<>≤≥=]",
     re.IGNORECASE,
 )
@@ -127,7 +140,7 @@ _TOKEN = re.compile(
 def root_of(word: str) -> str:
     """The same for "pregnant" and "pregnancy", but not for two words that merely start alike."""
     root = re.sub(r"(?<=\w{5})(?:[ae]ncy|[ae]nc|[ae]nt|ation|ion|is|ic|es|ly)\Z", "", stem(word))
-    return _SAME.get(root, root)
+    return _SAME.get(stem(word)) or _SAME.get(root, root)
 
 
 def words_in(lines: Sequence[str], first_line: int = 0, is_rule: bool = True) -> list[Word]:
@@ -156,7 +169,7 @@ def words_in(lines: Sequence[str], first_line: int = 0, is_rule: bool = True) ->
 
 def _word(line: int, match: re.Match[str]) -> Word:
     text = match[0].lower().replace("’", "'")
-    text = {"as long as": "if", "no need to": "not"}.get(text, re.sub(" ?/ ?", "/", text))
+    text = _PHRASES.get(text, re.sub(" ?/ ?", "/", text))
     if match["exempt"]:
         text = "except"
     word = Word(line, match.start(), match.end(), text, Role.CONTENT)
@@ -206,7 +219,7 @@ def _find_outcomes(words: list[Word]) -> None:
     for place, word in enumerate(words):
         earlier = words[:place]
         before = [each.text for each in earlier[-2:]]
-        is_said_by_the_reply = bool(before) and before[-1] in _REPLIES
+        is_said_by_the_reply = bool(before) and before[-1] in _REPLIES and before[0] != "no"
         if word.text in _DUTIES:
             word.role = Role.DUTY
         elif word.text in ("may", "can") and is_said_by_the_reply:
@@ -217,13 +230,24 @@ def _find_outcomes(words: list[Word]) -> None:
             if denials and before[-1] in (denials[-1].text, "be"):
                 word.outcomes = _RESTRICTING if word.outcomes == ALLOWING else ALLOWING
                 denials[-1].role, denials[-1].outcomes = Role.OUTCOME, word.outcomes
-        elif word.role is Role.DENIAL and _forbids(word, earlier):
+        elif _is_contraindication(word, earlier) or (
+            word.role is Role.DENIAL and _forbids(word, earlier)
+        ):
             word.role, word.outcomes = Role.OUTCOME, _RESTRICTING
         else:
             continue
+        while earlier and earlier[-1].text in ("be", "always") and word.outcomes != ALLOWING:
+            earlier.pop()
         follows_a_modal = bool(earlier) and earlier[-1].text in (*_DUTIES, "may", "can")
         if word.role is Role.OUTCOME and follows_a_modal:
             earlier[-1].role, earlier[-1].outcomes = Role.SMALL, frozenset()
+
+
+def _is_contraindication(word: Word, earlier: Sequence[Word]) -> bool:
+    """As in "aspirin is contraindicated", and not as in "unless it is contraindicated"."""
+    if word.text != "contraindicated" or not earlier or earlier[-1].text not in ("is", "are"):
+        return False
+    return all(each.text not in vocabulary.LOGICAL | RELATIVES for each in earlier)
 
 
 def _forbids(denial: Word, earlier: Sequence[Word]) -> bool:
@@ -233,7 +257,7 @@ def _forbids(denial: Word, earlier: Sequence[Word]) -> bool:
     if last in _DUTIES or (earlier and earlier[-1].outcomes and last in ("may", "can")):
         return True
     if any(each.role is Role.OUTCOME for each in earlier):
-        return False
+        return denial.text == "nor" and any(e.text == "neither" and e.outcomes for e in earlier)
     if denial.text in ("cannot", "can't", "mustn't", "shouldn't"):
         return last in _REPLIES
     if denial.text == "no":
