@@ -199,7 +199,12 @@ def replace_check(
         reading.choices[f"checks {key}"] = old_key
         new = _in_place_of(old, rules.check_by_id[added])
         changed = {("checks", added): None, ("checks", old_key): new}
-        return edits.from_parts(edits.parts_of(rules) | changed)
+        parts = edits.parts_of(rules) | changed
+        # A redefined term reads the same as its successor, so it goes with its last check.
+        now = {rules.terms[name].means for name in terms_needed(rules, "checks", added)}
+        before = terms_needed(rules, "checks", old_key)
+        outdated = {("terms", name) for name in before if rules.terms[name].means in now}
+        return _without_unused(edits.from_parts(parts), parts.keys() - outdated)
 
     drafts.edit(
         actor=actor,

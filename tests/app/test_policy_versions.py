@@ -2,7 +2,7 @@ import pytest
 
 from guardapp.authoring.drafts import stamp
 from rulebase.conditions import unparse
-from tests.app.policy_desk import Desk
+from tests.app.policy_desk import TERMS, Desk
 from tests.app.test_drafts import Tab
 
 SAME = "Block a dose in kidney disease."
@@ -56,6 +56,20 @@ def test_a_check_that_was_never_replaced_is_still_outdated_a_version_later(desk)
     assert "0 sentences changed" in page
     assert "Replace it with the new check" in page
     assert "2 sentences are unchanged and already decided" in page
+
+
+def test_a_redefined_term_goes_with_the_last_check_that_used_it(clinic, monkeypatch):
+    desk = Desk(clinic, monkeypatch)
+    text = "Young means aged under {}.\n\nBlock a dose if young.\n\nFlag if young."
+    script = ("term young", "block dose and young", "flag young")
+    desk.read(text.format(12), *script)
+    desk.press(["checks c2", "checks c3"])
+    monkeypatch.setitem(TERMS["young"], "when", "age < 16")
+    desk.read(text.format(16), *script)
+    for key, left in (("c2", ["age < 12", "age < 16"]), ("c3", ["age < 16"])):
+        desk.press(f"checks {key}", replace="", earlier=earlier(clinic, key))
+        assert [unparse(term.when) for term in clinic.rules.terms.values()] == left
+    assert "Replace it" not in desk.page()
 
 
 def test_the_author_says_which_policy_it_replaces(desk):
