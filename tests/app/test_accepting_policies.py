@@ -31,7 +31,7 @@ def test_an_allow_check_that_lost_words_cannot_be_accepted_by_any_route(clinic, 
     text = f"{PREGNANCY}\n\n{ADULTS}\n\nBlock a dose in kidney disease."
     page = desk.read(text, "allow advice", "allow dose", "block dose and kidney_disease")
     assert "No part of it accounts for “unless the patient is pregnant”" in page
-    assert "This leaves out 2 allow checks that you must edit first" in page
+    assert "Accepting them all leaves out 2 allow checks that you must edit first" in page
     assert "From “a dose”" in page
     html = clinic.client().get(clinic.url("policy", desk.reading.pk)).content.decode()
     assert '<mark class="missing">Adults</mark>' in html
@@ -142,5 +142,5 @@ def test_new_model_facts_are_counted_on_a_sample_once_a_job_has_read_it(clinic, 
     assert "1 check has not been counted on the archive" in page
     assert "Waiting for a worker" in page
     finish_jobs()
-    assert "about 100%: 30 of a sample of 30 archived cases" in desk.page()
+    assert "It would hold back all of a sample of 30 archived cases" in desk.page()
     assert len(asked) == 30

@@ -34,16 +34,20 @@ def holds_together(holdings: Holdings, checks: list[Check]) -> Holds | None:
     if holding is None:
         return None
     warning = "Together they would hold back most of the archive." if holding.is_most else ""
-    return Holds(_count(holding, "they"), warning)
+    return Holds(
+        _count(holding, "they", "" if warning else "The undecided checks together"), warning
+    )
 
 
-def _count(holding: Holding, subject: str) -> str:
+def _count(holding: Holding, subject: str, name: str = "") -> str:
     cases = counted(holding.cases, "archived case")
-    if holding.is_sample:
+    if holding.is_sample and holding.held in (0, holding.cases):
+        share = f"{'all' if holding.held else 'none'} of a sample of {cases}"
+    elif holding.is_sample:
         share = f"about {holding.held / holding.cases:.0%}: {holding.held:,} of a sample of {cases}"
     else:
         share = f"{holding.held:,} of the {cases}"
-    says = f"{subject.capitalize()} would hold back {share}."
+    says = f"{name or subject.capitalize()} would hold back {share}."
     if holding.unsure == holding.held > 0:
         says += f" That is only because {subject} cannot tell."
     elif holding.unsure:
