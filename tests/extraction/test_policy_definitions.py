@@ -144,6 +144,11 @@ def test_a_class_is_a_list_that_decides_only_what_words_can(definition, phrase, 
     assert proposal.sentences[0].lists == ("nsaids",)
 
 
+def test_the_members_in_one_rules_bracket_stay_out_of_other_rules():
+    rules = flagging("reply recommends NSAIDs (ibuprofen, naproxen)", "patient takes an NSAID")
+    assert meant(read("", rules), 1) == "[patient takes an NSAID]"
+
+
 def test_a_denied_member_is_no_mention():
     (searched,) = read(NSAIDS, flagging("reply mentions an NSAID")).rulebook.facts.values()
     replies = ("Take naproxen.", "Do not take naproxen.", "Take paracetamol.")
