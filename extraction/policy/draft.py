@@ -130,13 +130,7 @@ class Draft:
         place: int | None = None,
     ) -> str:
         """The name of the fact or term that stands for one that `conditions` know as `called`."""
-        # The members that one rule gives in brackets say nothing about any other rule.
-        in_force = [
-            each
-            for each in self._glossary.definitions
-            if (not each.is_within_a_rule or place in each.places) and each.span_in(fact.means)
-        ]
-        meant = Glossary(in_force, self._glossary.lists).applied_to(fact, place)
+        meant = self._glossary.applied_to(fact, place)
         if isinstance(meant, Meaning):
             return self._term(meant)
         return self._facts.name_of(meant, owner, thresholds_of(called, conditions))

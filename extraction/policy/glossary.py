@@ -64,9 +64,9 @@ class Glossary:
         # Nothing but its own bracket follows the name.
         ends_there = re.fullmatch(r"(?: \([^()]*\))?\.?", fact.means[end:])
         opening = fact.means[:start] if ends_there else ""
-        explained = _explained(fact, list(named), place)
+        explained = _explained(fact, list(named))
         if definition.members and (_MENTIONS.fullmatch(opening) or _USES.fullmatch(opening)):
-            return self._of_a_class(fact, explained, definition, opening, place)
+            return self._of_a_class(fact, explained, definition, opening)
         if _IS.fullmatch(opening) and (measured := _threshold(definition, fact.means)):
             return measured
         if all(each.members for each in named):
@@ -108,16 +108,19 @@ class Glossary:
         for each in sorted(
             self.definitions, key=lambda each: (place not in each.places, -len(each.name.split()))
         ):
+            if each.is_within_a_rule and place not in each.places:
+                continue  # The members in one rule's bracket say nothing about any other rule.
             span = each.span_in(sentence)
             if span and all(span[1] <= start or end <= span[0] for start, end in named.values()):
                 named[each] = span
         return named
 
     def _of_a_class(
-        self, fact: Fact, explained: Fact, definition: Definition, opening: str, place: int | None
+        self, fact: Fact, explained: Fact, definition: Definition, opening: str
     ) -> Fact | Meaning:
         """Words tell a mention but not advice, and examples cannot tell that a class is absent."""
-        is_whole = _is_whole(definition, place)
+        assert definition.members
+        is_whole = definition.members.is_whole
         if _MENTIONS.fullmatch(opening):
             when = "listed" if is_whole else "listed or read"
         elif is_whole:
@@ -137,14 +140,7 @@ class Glossary:
         return Meaning(fact.means, parse(when), facts, (definition,))
 
 
-def _is_whole(definition: Definition, place: int | None) -> bool:
-    """The members that one rule gives in brackets are only examples to any other rule."""
-    assert definition.members
-    is_in_force = not definition.is_within_a_rule or place in definition.places
-    return definition.members.is_whole and is_in_force
-
-
-def _explained(fact: Fact, named: Sequence[Definition], place: int | None) -> Fact:
+def _explained(fact: Fact, named: Sequence[Definition]) -> Fact:
     """A model that reads a fact sees only its sentence, so the definitions must be in that."""
     notes = []
     for each in named:
@@ -152,7 +148,7 @@ def _explained(fact: Fact, named: Sequence[Definition], place: int | None) -> Fa
             notes.append(f"{each.spoken}: {clause(each.meaning)}")
         elif not all(name.lower() in fact.means.lower() for name in each.members.names):
             names = each.members.names[:_MOST_MEMBERS_SPELLED_OUT]
-            is_all = _is_whole(each, place) and names == each.members.names
+            is_all = each.members.is_whole and names == each.members.names
             opening = f"{each.spoken}:" if is_all else f"{each.spoken} such as"
             notes.append(f"{opening} {listed(names, 'or')}")
     if not notes:

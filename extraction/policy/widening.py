@@ -19,7 +19,8 @@ class _WideningLinear(nn.Module):
 
     def forward(self, inputs: Tensor) -> Tensor:
         rows = max(1, _BLOCK_WEIGHTS // self.weight.shape[1])
-        products = [functional.linear(inputs, block.float()) for block in self.weight.split(rows)]
+        blocks = torch.split(self.weight, rows)
+        products = [functional.linear(inputs, block.float()) for block in blocks]
         outputs = torch.cat(products, dim=-1)
         return outputs if self.bias is None else outputs + self.bias
 

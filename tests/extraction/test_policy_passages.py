@@ -277,3 +277,11 @@ def test_whole_policies_lose_no_word(name):
 def test_a_long_heading_over_many_rules_is_refused():
     with pytest.raises(InputError, match="too long"):
         passages("# " + "Word " * 2_000 + "\n" + "Flag it.\n" * 900)
+
+
+@pytest.mark.parametrize("caption", ["Table 1: Adults", "Table 2.1 Adults", "TABLE A. Adults"])
+def test_a_caption_stands_over_its_table_and_nothing_after_it(caption):
+    table = "| Topic | Action |\n|---|---|\n| Dose advice | Allow |"
+    row, after = passages(f"{caption}\n\n{table}\n\nBlock jokes.")
+    assert row.headings == (caption,)
+    assert after.headings == ()

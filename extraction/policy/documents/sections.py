@@ -16,6 +16,7 @@ _FIRST_NUMBER = re.compile(r"\(?[1aAiI][.)]?")
 _SECTION_NUMBER = re.compile(
     r"(?:(?:section|part|appendix|class) \w{1,4}: |\d{1,2} )", re.IGNORECASE
 )
+_CAPTION = re.compile(r"table \w{1,4}(?:\.\d+)?[:.]? ", re.IGNORECASE)
 # These head only what follows directly, so any other heading ends them.
 _MINOR_LOOKS = ("label", "examples", "caption", "band")
 _DEEPEST = 40
@@ -56,6 +57,8 @@ def _find_headings(blocks: list[Block]) -> None:
 def _heading_look(previous: Block | None, block: Block, following: Block) -> str:
     """Empty unless the block is typed as a heading."""
     text = block.text
+    if _is_caption(block, following):
+        return "caption"
     if not _may_head(block, following) or not _is_worded_as_heading(block, following):
         return ""
     is_listed = _are_listed_together(block, following, previous)
@@ -77,6 +80,12 @@ def _heading_look(previous: Block | None, block: Block, following: Block) -> str
     is_before_bare_line = following.kind == "paragraph" and roles.is_title(following.text, 99)
     opens_a_section = following.text.endswith(":") or not is_before_bare_line
     return "plain" if opens_a_section and roles.is_title(text, 6) and "(" not in text else ""
+
+
+def _is_caption(block: Block, following: Block) -> bool:
+    """Such as "Table 1: Adults", which says whom every row is about."""
+    is_over_table = block.kind == "paragraph" and following.kind == "row"
+    return is_over_table and bool(_CAPTION.match(block.text)) and not roles.directs(block.text)
 
 
 def _may_head(block: Block, following: Block) -> bool:
