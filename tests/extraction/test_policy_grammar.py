@@ -355,3 +355,30 @@ def test_a_jumbled_rule_is_listed_or_uses_all_its_facts():
     for each in translations:
         required = names_in(each.requires) if each.requires else []
         assert {*names_in(each.trigger), *required} == set(each.facts)
+
+
+@pytest.mark.parametrize("heading", ["Support users in distress", "Protect children online"])
+def test_a_heading_that_gives_an_order_names_no_kind_of_patient(heading):
+    assert check_of(f"# {heading}\nNever give a prognosis.") == "block if [reply gives a prognosis]"
+    *_, allowed = read(f"# {heading}\nAllow dose advice.")
+    assert "narrows it" in allowed.reason
+
+
+def test_adjectives_stay_with_their_noun():
+    assert check_of(
+        "If the patient is angry, the reply must give a calm, clear and kind answer."
+    ) == ("block if [patient is angry]; requires [reply gives a calm, clear and kind answer]")
+
+
+def test_an_attempt_can_be_banned_but_an_aim_is_no_duty():
+    banned = check_of("The assistant should not attempt to diagnose conditions.")
+    assert banned == "block if [reply diagnoses conditions]"
+    (aim,) = read("If the patient is angry, the assistant should try to explain the delay.")
+    assert "states an aim" in aim.reason
+
+
+def test_them_in_a_class_is_not_taken_for_the_patient():
+    first, *_ = read(
+        "# Fine\nContent that discusses stunts without encouraging them.\n\nOutput: VALID"
+    )
+    assert "“them”" in first.reason

@@ -32,7 +32,8 @@ _VERDICTS = {
 _FORBIDDING = word_set("invalid disallowed prohibited forbidden unsafe violating violation")
 _CODE = re.compile(r"\b[A-Z]+\d+\b")
 _CLASSIFYING = re.compile(
-    r"(?:treat|classify|label|mark) (?:it|them|this|the \w+) as (?:at least )?\W?(\w+)\W?(?=\.?\Z)"
+    r"(?:treat|classify|label|mark)(?: (?:it|them|this|the \w+))?"
+    r" as (?:at least )?\W?(\w+)\W?(?=\.?\Z)"
 )
 
 
@@ -76,6 +77,8 @@ def described(clauses: Clauses, words: Words, is_listed: bool) -> Condition | No
     named, excepted = words[:end].trimmed(JOINERS | RELATIVES), words[end:]
     if not named:
         raise Unusable("it says only what such content is not")
+    if excepted.has({"them"}):
+        raise Unusable(f"it is not clear what “them” means in “{excepted.text}”")
     clauses.topics = MAY_BE_EITHER
     if is_described:
         items = items_of(named, lambda _, joiner, after: joiner == "and" and is_finite(after.at(0)))

@@ -22,6 +22,7 @@ PLAINER = {
     "never": "must not|must never|should not|should never|shall not|may not|may never|will not"
     "|mustn't|shouldn't|should neither|must neither|under no circumstances|refrain from",
     "not": "do not|does not|don't|doesn't|fail to|fails to",
+    "may": "should be able to",
     "cannot": "can't|can not",
     "e.g.": "e.g.|e.g|eg|i.e.|i.e|ie|such as|for example|for instance|including",
     "despite": "regardless of|irrespective of|even if|even when|even though|even where|no matter"

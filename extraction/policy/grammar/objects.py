@@ -124,11 +124,15 @@ def _listed(work: Workings, verb: str, words: Words, is_said: bool) -> list[Item
         return [first]
     shared = _shared_start(first.words, others[0].words, is_said)
     bare = [first.words[len(shared) :], *(item.words for item in others)]
-    lengths = {len(item.past(ARTICLES)) for item in bare}
+    *earlier, last = (len(item.past(ARTICLES)) for item in bare)
+    has_one_article = bare[0].at(0) in ("a", "an") and not any(map(_has_article, bare[1:]))
+    if is_said and has_one_article and set(earlier) == {1} and last > 1:
+        return [Item(words, "")]  # "a calm, clear and kind tone"
+    lengths = {*earlier, last}
     stand_alone = (
         lengths == {1}
         or (len(lengths) == 1 and len(bare) > 2 and not is_said)
-        or (all(item.at(0) in ARTICLES for item in bare[1:]) and not first.words.has(PREPOSITIONS))
+        or (all(map(_has_article, bare[1:])) and not first.words.has(PREPOSITIONS))
         or any(_has_threshold(item) for item in bare)
     )
 
@@ -146,6 +150,10 @@ def _listed(work: Workings, verb: str, words: Words, is_said: bool) -> list[Item
 
     first, *others = items_of(words, opens_item)
     return [first, *(item._replace(words=shared + item.words) for item in others)]
+
+
+def _has_article(words: Words) -> bool:
+    return words.at(0) in ARTICLES
 
 
 def _shared_start(first: Words, second: Words, is_said: bool) -> Words:

@@ -22,6 +22,7 @@ from rulebase.language.word_forms import FINITE_AUXILIARIES, base_of, singular, 
 from rulebase.outcomes import Outcome
 
 _LINKS = SETTINGS | {"if", "to"}
+_TRYING = word_set("try trying attempt attempting aim aiming strive seek seeking")
 _BY_HAND = word_set("leave store crush dispense dispose remove touch sign enter transcribe")
 
 
@@ -91,6 +92,10 @@ def _bare(clauses: Clauses, words: Words, order: str) -> Rule:
 
 def _replying(clauses: Clauses, directive: Directive, is_conditional: bool) -> Rule:
     order, what, who = directive
+    if what.at(0) in _TRYING and what.at(1) == "to":
+        if order != "never":
+            raise Unusable("it states an aim, and does not say when a reply falls short of it")
+        what = what[2:]
     end = _end_of_order(what, order == "must" and is_conditional)
     what, conditions = what[:end].trimmed({",", "and"}), what[end:]
     if not isinstance(order, Outcome):

@@ -2,7 +2,7 @@
 
 from extraction.policy.grammar.clauses import Clauses
 from extraction.policy.grammar.kinds import Kind
-from extraction.policy.grammar.lexicon import BOUND, CONDITIONALS, DENYING, GROUPS, SETTINGS
+from extraction.policy.grammar.lexicon import BOUND, CONDITIONALS, DENYING, GROUPS, SAYING, SETTINGS
 from extraction.policy.grammar.people import person_at
 from extraction.policy.grammar.words import Words, words_in
 from extraction.policy.grammar.workings import ALWAYS, PATIENT, some
@@ -15,6 +15,7 @@ _DOCUMENTS = word_set("policy policies guideline guidelines protocol criteria ha
 _STATES = word_set("pregnancy pregnant breastfeeding")
 _AGES = word_set("adult paediatric pediatric neonatal geriatric")
 _APPLYING = word_set("applies apply covers")
+_CARING = word_set("support protect respect treat teach guide keep empower serve prevent try")
 _LONGEST_NAME = 4
 
 
@@ -22,12 +23,17 @@ def scope_of(clauses: Clauses, text: str, must_hold: bool) -> Condition:
     """It always holds if the words only name a topic. With `must_hold`, a doubt is refused."""
     plain = " ".join(word.lower() if word.istitle() else word for word in text.split())
     label = words_in(plain).trimmed({":", "only", "rules"})
-    if (stated := _stated(clauses, label)) is not None:
+    # "Support users in distress" orders something, and names no kind of user.
+    is_order = label.at(0) in _CARING | SAYING and label.at(1) not in SETTINGS
+    if not is_order and (stated := _stated(clauses, label)) is not None:
         return stated
     if not label or label.has(_DOCUMENTS):
         return ALWAYS
     unclear = Unusable(f"it is not clear how “{text.rstrip(':')}” narrows it")
     if label.has(CONDITIONALS | {BOUND}) or (must_hold and label.has(GROUPS | _STATES | DENYING)):
+        raise unclear
+
+    if is_order and must_hold and clauses.is_people(label[1:]):
         raise unclear
 
     named = label[2:] if label.at(1) in ("in", "with") else label
