@@ -78,8 +78,8 @@ def labels_in_heading(words: Sequence[Word], passage: Passage, line: int) -> Ite
     is_narrowed = False
     for word in words:
         is_narrowed = is_narrowed or word.text in _NARROWING or word.role is Role.EXCEPTION
-        narrows = is_narrowed or word.amount or _GROUP_OF_PEOPLE.match(word.text)
-        narrows = narrows or (is_title and _is_medical(word.text))
+        is_specific = word.amount or _GROUP_OF_PEOPLE.match(word.text)
+        narrows = is_narrowed or is_specific or (is_title and _is_medical(word.text))
         is_numbering = any(_is_within(word, each) for each in numbers)
         if is_numbering or word.root in _TOPIC_ROOTS or (is_a_name and not narrows):
             yield word
