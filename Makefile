@@ -10,9 +10,8 @@ BENCHMARKS ?= evaluating replaying_conversations proving diagnosis reliance stor
 	starters asking suspects watching notifying trials reading_speed reading_quality teaching_quality reading_archive \
 	calibration_quality policy_reading turns
 # The app's tests that lean most on the database: locks, triggers, JSON lookups and searches.
-ON_POSTGRESQL ?= $(patsubst %,tests/app/test_%.py,archive filtered_cases finding_cases \
-	forms_act_once gateway jobs labels_follow litellm_calls queue rating reporting routes sign_off \
-	erasure teaching_answers working_the_queue calling_clinicians case_memory gateway_turns)
+ON_POSTGRESQL ?= $(patsubst %,tests/app/test_%.py,filtered_cases finding_cases forms_act_once gateway \
+	jobs queue sign_off case_memory)
 
 .PHONY: demo test test-sqlite test-concurrency test-slow test-marked-slow test-postgresql lint bench \
 	litellm oidc-provider

@@ -57,6 +57,6 @@ def test_a_term_that_only_an_update_uses_and_a_stricter_check_are_each_a_concern
 
 def test_a_broken_promise_is_mended_in_one_click(clinic):
     url, page = offered(clinic, chat_text(HELP_CHECK, ""))
-    assert "is above 0, unless the reply gives the crisis line." in words(page)
+    assert "is at least 1, unless the reply gives the crisis line." in words(page)
     apply(clinic, url, page)
     assert len(clinic.rules.checks) == 3
