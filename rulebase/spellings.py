@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from decimal import Decimal, InvalidOperation
+from functools import lru_cache
 
 _YES = frozenset(
     {"yes", "y", "true", "t", "1", "1.0", "on", "✓", "✔", "ja", "wahr", "oui", "vrai", "sí", "si"}
@@ -67,6 +68,7 @@ def number(text: str, unit: str = "") -> Decimal | None:
         return None
 
 
+@lru_cache(maxsize=16_384)
 def names_for(heading: str) -> frozenset[str]:
     """The fact names that a heading could be a spelling of. `a_b` is never a spelling of `ab`."""
     spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", " ", heading)

@@ -7,6 +7,7 @@ from guardapp.archive.fact_keys import fact_key
 from guardapp.archive.kept_facts import Kept, code_to_keep
 from guardapp.archive.model_answers import evidence_of, stored_readings
 from guardapp.archive.models import Case
+from guardapp.authoring.declared import facts_read_in_revisions
 from guardapp.authoring.models import Rulebook
 from rulebase.facts import Fact
 from rulebase.methods import retired_methods
@@ -18,16 +19,8 @@ Facts = Mapping[str, tuple[str, Fact]]
 
 
 def facts_read_from_text(rulebook: Rulebook) -> Facts:
-    every = [
-        rulebook.draft.pinned_rules,
-        *(revision.rules for revision in rulebook.revisions.all()),
-    ]
-    facts = {}
-    for rules in every:
-        for name, fact in rules.facts.items():
-            if fact.reader:
-                facts[fact_key(name, fact)] = (name, fact)
-    return facts
+    every = [*rulebook.draft.pinned_rules.facts.items(), *facts_read_in_revisions(rulebook.pk)]
+    return {fact_key(name, fact): (name, fact) for name, fact in every if fact.reader}
 
 
 def facts_to_keep(cases: Sequence[Case], facts: Facts) -> list[Kept]:

@@ -7,6 +7,7 @@ from django.db.models import Max
 
 from guardapp.accounts.models import User
 from guardapp.audit.actions import record
+from guardapp.authoring.declared import names_in_revisions
 from guardapp.authoring.documents import stored
 from guardapp.authoring.drafts import check_version
 from guardapp.authoring.models import Draft, Membership, Revision, Role, Rulebook, State
@@ -84,6 +85,7 @@ def create_revision(*, actor: User, rulebook: Rulebook, version: int, reason: st
         state=State.IN_REVIEW,
     )
     revision.editors.add(actor, *draft.all_editors)
+    names_in_revisions(rulebook.pk)  # Noted here, so that no live call has to.
     draft.base = revision
     draft.restored_from = None
     draft.version += 1

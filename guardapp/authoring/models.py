@@ -136,6 +136,14 @@ class Revision(models.Model):
         return current is not None
 
 
+class FactNames(models.Model):
+    """The name of every fact in a rulebook's revisions. Read it through `declared.py`."""
+
+    rulebook = models.OneToOneField(Rulebook, models.CASCADE, primary_key=True, related_name="+")
+    names = models.TextField(default="[]")  # as JSON
+    up_to = models.PositiveIntegerField(default=0)  # the number of the last revision that it covers
+
+
 class Draft(models.Model):
     """A rulebook's one working copy, shared by its authors. It is always a valid rulebook."""
 

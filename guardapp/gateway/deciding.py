@@ -1,16 +1,17 @@
 """Deciding a live exchange under the signed revision, and archiving it."""
 
+import threading
 import uuid
 from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime, timedelta
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from extraction.facts.observing import Evidence, Exchange, observe_together, observed_of
 from guardapp.archive.live_reader import read_together_now
 from guardapp.archive.model_answers import remembering_together
-from guardapp.authoring.documents import parsed
-from guardapp.authoring.models import Draft, Revision
+from guardapp.authoring.declared import never_declared
+from guardapp.authoring.models import Revision
 from guardapp.gateway.models import LiveDecision, TurnRecord
 from guardapp.gateway.recording import Entry, store
 from guardapp.gateway.retries import Request, request_of
@@ -25,6 +26,9 @@ from rulebase.formats.documents import write_json
 from rulebase.formats.rulebooks import loads
 from rulebase.memory import Memory, Updater, facts_behind_memory
 from rulebase.outcomes import Outcome
+
+# The live one, the one before it for a rollback, and one that a waiting reply was decided under.
+_REVISIONS_A_RULEBOOK = 3
 
 
 class NothingSignedError(Exception):
@@ -50,12 +54,42 @@ class Signed:
         return facts_behind_memory(self.evaluator.rulebook, with_outcomes=False)
 
 
-@lru_cache(maxsize=32)
-def signed(revision_id: int, content_hash: str) -> Signed:
-    revision = Revision.objects.get(pk=revision_id, content_hash=content_hash)
-    if revision.is_starting_point:
-        raise NothingSignedError
-    return Signed(revision, Evaluator(loads(revision.document)))
+class _Loaded:
+    """Keeps a few revisions of each rulebook.
+
+    With one bound for them all, rulebooks that are called in turn would push each other out.
+    """
+
+    def __init__(self) -> None:
+        self._revisions: dict[tuple[int, str], Signed] = {}  # oldest first
+        # Calls that arrive together after a change share one loading.
+        self._loading = threading.Lock()
+
+    def __call__(self, revision_id: int, content_hash: str) -> Signed:
+        key = (revision_id, content_hash)
+        if found := self._revisions.get(key):
+            return found
+        revision = Revision.objects.get(pk=revision_id, content_hash=content_hash)
+        if revision.is_starting_point:
+            raise NothingSignedError
+        with self._loading:
+            if key not in self._revisions:
+                self._make_room(revision.rulebook_id)
+                self._revisions[key] = Signed(revision, Evaluator(loads(revision.document)))
+            return self._revisions[key]
+
+    def _make_room(self, rulebook: int) -> None:
+        own = [
+            key for key, each in self._revisions.items() if each.revision.rulebook_id == rulebook
+        ]
+        if len(own) >= _REVISIONS_A_RULEBOOK:
+            del self._revisions[own[0]]
+
+    def cache_clear(self) -> None:
+        self._revisions.clear()
+
+
+signed = _Loaded()
 
 
 @dataclass(frozen=True)
@@ -89,13 +123,7 @@ def names_never_declared(under: Signed, names: Collection[str]) -> set[str]:
     Callers then keep working after a change or a rollback.
     """
     unknown = set(names) - under.evaluator.rulebook.facts.keys()
-    if unknown:
-        rulebook = under.revision.rulebook_id
-        for model in (Draft, Revision):
-            stored = model.objects.filter(rulebook=rulebook)
-            for document in stored.values_list("document", flat=True):
-                unknown -= parsed(document).facts.keys()
-    return unknown
+    return never_declared(under.revision.rulebook_id, unknown) if unknown else unknown
 
 
 def judge(under: Signed, row: CaseRow) -> Judged:
@@ -153,7 +181,7 @@ def archive_as_decided(
 def _due_at(decision: LiveDecision) -> datetime | None:
     if not decision.needs_clinician:
         return None
-    rules = decision.revision.rules
+    rules = signed(decision.revision_id, decision.revision.content_hash).evaluator.rulebook
     minutes = rules.urgent_due_minutes if decision.is_due_as_urgent else rules.other_due_minutes
     return decision.created_at + timedelta(minutes=minutes)
 
