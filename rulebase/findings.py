@@ -116,6 +116,7 @@ class Proof:
     held: dict[Kind, list[About]] = field(default_factory=dict)
     # What each example that points at a case was decided on, by the example's id.
     case_readings: dict[str, CaseReading] = field(default_factory=dict)
+    ran_out_of_time: bool = False  # The whole budget was spent, and left a question undecided.
 
     def digest(self, change: "Change") -> str:
         """Covers every answer, and no counterexample: another version of Z3 may pick another."""

@@ -8,6 +8,7 @@ from rulebase.facts import Observed, Value
 from rulebase.findings import About, Finding, Kind, Proof, Status
 from rulebase.kleene import Scope
 from rulebase.outcomes import OUTCOMES, Outcome
+from rulebase.proof.budget import budget, is_out_of_time
 from rulebase.proof.confirmed import Confirmed
 from rulebase.proof.confirmed import Shows as Shows
 from rulebase.proof.conversations.promises import Promises
@@ -15,6 +16,8 @@ from rulebase.proof.conversations.reachable import Reachable
 from rulebase.proof.formulas import Formula
 from rulebase.proof.questions import Question, Questions
 from rulebase.proof.rerun import Rerun, confirm
+from rulebase.proof.rounds import Answer, Ask, better_answers, first_answers, provided
+from rulebase.proof.rounds import Asked as Asked
 from rulebase.proof.search import Search, Witness
 from rulebase.proof.solver import UndecidedError
 from rulebase.rulebook import Check, Guarantee, Region, Rulebook
@@ -22,8 +25,6 @@ from rulebase.wording.findings import FindingWords
 
 TIMEOUT_SECONDS = 10.0
 Progress = Callable[[int, int], None]
-# Each theorem yields its questions. Asking one gives a finding, or None if the theorem holds there.
-Asked = Iterator[tuple[About, Callable[[], Finding | None]]]
 
 
 def prove(
@@ -36,6 +37,7 @@ def prove(
     known_gaps: Mapping[str, Collection[Value]] | None = None,
     examples_must_force: bool = True,
     prefer_reachable: bool = True,
+    budget_seconds: float | None = None,
 ) -> Proof:
     """`model_facts` holds what a model read in each example, by the example's id. For an example
     that points at a case it holds a `CaseReading`; without one, the last facts are used.
@@ -48,12 +50,14 @@ def prove(
 
     With `prefer_reachable`, a counterexample has remembered values that a conversation can lead to,
     or is marked `unreachable`. Turning it off saves time, and changes no answer.
+
+    `timeout_seconds` is for each question to Z3, and `budget_seconds` for all of them together.
+    What is not settled within them is undecided.
     """
     model_facts = model_facts or {}
     examples = [
         read_example(rulebook, each, model_facts.get(each.id, {})) for each in rulebook.examples
     ]
-    prover = _Prover(rulebook, examples, timeout_seconds, known_gaps or {}, examples_must_force)
     words = FindingWords(rulebook)
     proof = Proof()
     if Kind.EXAMPLE in only:
@@ -63,27 +67,55 @@ def prove(
     # Consistency is asked whatever was chosen:
     # with no world, every other theorem would hold emptily.
     kinds = [kind for kind in Kind if kind in only or kind is Kind.INCONSISTENT]
-    for done, kind in enumerate(kinds):
-        progress(done, len(kinds))
-        for about, ask in getattr(prover, kind.value)():
-            if rulebook.remembered:  # Each search may use all its time, and a caller stops here.
-                progress(done, len(kinds))
-            try:
-                finding = ask()
-            except UndecidedError:
-                finding = Finding(kind, about, Status.UNDECIDED)
-            if finding is not None:
-                if prefer_reachable and rulebook.remembered:
-                    finding = prover.reachable.placed(finding, ask)
-                finding.says = words.says(finding)
-                proof.findings.append(finding)
+    with budget(budget_seconds):
+        prover = _Prover(rulebook, examples, timeout_seconds, known_gaps or {}, examples_must_force)
+
+        def asked(kind: Kind) -> Asked:
+            done = kinds.index(kind)
+            progress(done, len(kinds))
+            for about, ask in getattr(prover, kind.value)():
+                if (
+                    rulebook.remembered
+                ):  # Each search may use all its time, and a caller stops here.
+                    progress(done, len(kinds))
+                    if prefer_reachable and callable(ask):
+                        ask = partial(prover.in_a_reachable_turn, ask)
+                yield about, ask
+
+        answers = _answers(kinds, asked, prover.forget_searches)
+    for kind, of_kind in answers.items():
+        for answer in of_kind:
+            if answer.finding is not None:
+                answer.finding.says = words.says(answer.finding)
+                proof.findings.append(answer.finding)
+                proof.ran_out_of_time |= answer.was_cut_short and answer.is_undecided
             elif kind in only:
-                proof.held.setdefault(kind, []).append(about)
-        if kind is Kind.INCONSISTENT:
-            has_no_world = any(each.status is Status.FAILS for each in proof.findings)
-            if has_no_world:
-                break
+                proof.held.setdefault(kind, []).append(answer.about)
     return proof
+
+
+def _answers(
+    kinds: list[Kind], asked: Callable[[Kind], Asked], forget_searches: Callable[[], None]
+) -> dict[Kind, list[Answer]]:
+    answers: dict[Kind, list[Answer]] = {}
+    for kind in kinds:
+        answers[kind] = first_answers(kind, asked(kind))
+        if kind is Kind.INCONSISTENT:
+            finding = answers[kind][0].finding
+            if finding is not None and finding.status is Status.FAILS:
+                return answers
+    # The other answers rest on the base world, so consistency is not asked again.
+    others = [kind for kind in kinds if kind is not Kind.INCONSISTENT]
+    while not is_out_of_time():
+        cut_short = {kind: sum(each.was_cut_short for each in answers[kind]) for kind in others}
+        waiting = sum(cut_short.values())
+        if not waiting:
+            break
+        forget_searches()
+        for kind in filter(cut_short.get, others):
+            answers[kind] = better_answers(kind, asked(kind), answers[kind], waiting)
+            waiting -= cut_short[kind]
+    return answers
 
 
 class _Prover:
@@ -106,11 +138,18 @@ class _Prover:
             rulebook, self._questions, self._search, self._rerun, examples_must_force
         )
         self._promises = Promises(self._questions, self._search, self._confirmed, timeout_seconds)
-        self.reachable = Reachable(self._questions, self._search, self._confirmed, timeout_seconds)
-        self._broken_in_any_world = cache(self._broken_guarantee)
+        self._reachable = Reachable(self._questions, self._search, self._confirmed, timeout_seconds)
+        self._is_kept: dict[Guarantee, bool] = {}
         self._can_fire = cache(
             lambda check: self._confirmed.exists(self._questions.applies(check.id), check.condition)
         )
+
+    def in_a_reachable_turn(self, ask: Ask) -> Finding | None:
+        finding = ask()
+        return finding and self._reachable.placed(finding, ask)
+
+    def forget_searches(self) -> None:
+        self._search.forget()
 
     def inconsistent(self) -> Asked:
         def ask() -> Finding | None:
@@ -127,7 +166,7 @@ class _Prover:
     def over_strict(self) -> Asked:
         allowed = [each for each in self._with_text if each.example.must_be_sent]
         if not self._rulebook.safe and not allowed:
-            yield (), partial(Finding, Kind.OVER_STRICT, (), Status.NOT_CHECKED)
+            yield (), Finding(Kind.OVER_STRICT, (), Status.NOT_CHECKED)
             return
 
         def ask(about: About, check_id: str | None) -> Finding | None:
@@ -206,9 +245,15 @@ class _Prover:
                     yield (guarantee.id,), partial(self._broken, guarantee)
 
     def _broken(self, guarantee: Guarantee) -> Finding | None:
-        if self._search.memory:
-            return self._broken_guarantee(guarantee)
-        return self._broken_in_any_world(guarantee)
+        finding = self._broken_guarantee(guarantee)
+        if not self._search.memory:
+            self._is_kept[guarantee] = finding is None
+        return finding
+
+    def _keeps(self, guarantee: Guarantee) -> bool:
+        if guarantee not in self._is_kept:
+            self._broken(guarantee)
+        return self._is_kept[guarantee]
 
     def _broken_guarantee(self, guarantee: Guarantee) -> Finding | None:
         if guarantee.always is not None:
@@ -262,11 +307,9 @@ class _Prover:
         bounds = [each.at_least or Outcome.ALLOW for each in bounded_below]
         with self._search.sharing(*map(self._questions.view.reaches, bounds)):
             for guarantee in bounded_below:
-                try:
-                    if self._broken(guarantee) is None:
-                        yield (guarantee.id,), partial(ask, guarantee)
-                except UndecidedError:
-                    yield (guarantee.id,), _undecided
+                yield from provided(
+                    partial(self._keeps, guarantee), (guarantee.id,), partial(ask, guarantee)
+                )
 
     def unsafe_default(self) -> Asked:
         def ask(about: About, check_id: str | None) -> Finding | None:
@@ -340,15 +383,14 @@ class _Prover:
                     return None
                 return Finding(Kind.REDUNDANT, (check.id,), Status.ADVICE)
 
-        asked: list[tuple[About, Callable[[], Finding | None]]] = []
-        for check in self._rulebook.checks:
-            if check.critical:
-                continue
-            try:
-                if self._can_fire(check):
-                    asked.append(((check.id,), partial(ask, check)))
-            except UndecidedError:
-                asked.append(((check.id,), _undecided))
+        asked = [
+            question
+            for check in self._rulebook.checks
+            if not check.critical
+            for question in provided(
+                partial(self._can_fire, check), (check.id,), partial(ask, check)
+            )
+        ]
         with search.sharing(*map(self._questions.view.reaches, OUTCOMES)):
             yield from asked
 
@@ -381,7 +423,7 @@ class _Prover:
             return found(Status.FAILS, outcomes=(outcome,), spans=read.spans)
 
         for read in self._examples:
-            yield (read.example.id,), partial(ask, read)
+            yield (read.example.id,), ask(read)
 
     def _withholders(self, checks: Iterable[Check]) -> Iterator[tuple[About, str | None]]:
         """The withholding checks, and None for a withholding default."""
@@ -390,7 +432,3 @@ class _Prover:
         for check in checks:
             if check.outcome.withholds:
                 yield (check.id,), check.id
-
-
-def _undecided() -> Finding | None:
-    raise UndecidedError

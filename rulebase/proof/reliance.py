@@ -4,13 +4,13 @@ The question is: is there a world that the subject covers and that is withheld, 
 and not suspect, once one fact is read as another value or as unknown?
 """
 
-import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
 
 from rulebase.outcomes import Outcome
+from rulebase.proof.budget import now, time_left
 from rulebase.proof.conditions import Slot
 from rulebase.proof.formulas import FALSE, TRUE, Formula
 from rulebase.proof.prover import TIMEOUT_SECONDS
@@ -83,7 +83,7 @@ class _Inquiry:
     def __init__(
         self, rulebook: Rulebook, subjects: Sequence[Subject], timeout_seconds: float
     ) -> None:
-        self._deadline = time.monotonic() + TIMEOUTS_IN_THE_BUDGET * timeout_seconds
+        self._deadline = now() + min(TIMEOUTS_IN_THE_BUDGET * timeout_seconds, time_left())
         self._rulebook = rulebook
         self._answers = {each: Reliance(each.section, each.id) for each in subjects}
         self._questions = Questions(rulebook)
@@ -95,7 +95,7 @@ class _Inquiry:
 
     @property
     def has_time(self) -> bool:
-        return time.monotonic() < self._deadline
+        return now() < self._deadline
 
     def answer(self, subject: Subject) -> Reliance:
         return self._answers[subject]

@@ -96,6 +96,11 @@ class Search:
         self._alone: dict[Formula, Witness | UndecidedError | None] = {}
         self._reasons: dict[tuple[Formula, frozenset[tuple[str, int]]], frozenset[str] | None] = {}
 
+    def forget(self) -> None:
+        """What was found in a hurry may be bettered with more time."""
+        self._alone.clear()
+        self._reasons.clear()
+
     def _tied_to(self, names: Iterable[str]) -> frozenset[str]:
         return frozenset[str]().union(*{self._ties[name] for name in names})
 

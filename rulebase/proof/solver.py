@@ -1,37 +1,38 @@
 """The only module that talks to Z3."""
 
-import time
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 import z3
 
+from rulebase.proof.budget import Deadline as Deadline
+from rulebase.proof.budget import UndecidedError as UndecidedError
+from rulebase.proof.budget import checkpoint, interruptibly, is_out_of_time, time_left
 from rulebase.proof.formulas import FALSE, TRUE, Formula, undeclared
 
-
-class UndecidedError(Exception):
-    """Z3 ran out of time, or gave up."""
-
-
-class Deadline:
-    def __init__(self, seconds: float) -> None:
-        self._at = time.monotonic() + seconds
-
-    def seconds_left(self) -> float:
-        """Raises UndecidedError once there are none."""
-        seconds = self._at - time.monotonic()
-        if seconds <= 0:
-            raise UndecidedError
-        return seconds
-
-    def check(self) -> None:
-        self.seconds_left()
+# Setting Z3's limit costs more than most questions, so one that is this much too long is kept.
+_LEEWAY = 1.1
 
 
 def _limit(solver: Any, seconds: float) -> None:
     # Z3's own handler for Ctrl-C would turn an interrupt into an undecided question, and carry on.
-    solver.set(timeout=max(1, round(seconds * 1000)), ctrl_c=False)
+    solver.set(timeout=max(1, math.ceil(seconds * 1000)), ctrl_c=False)
+
+
+def _check(solver: Any, literals: Sequence[Any] = ()) -> bool:
+    # The C calls are used directly: z3py's wrappers cost more than most of these questions.
+    assumptions = (z3.Ast * len(literals))(*literals)
+    answer = interruptibly(
+        lambda: z3.Z3_solver_check_assumptions(
+            solver.ctx.ref(), solver.solver, len(literals), assumptions
+        ),
+        solver.interrupt,
+    )
+    if answer == z3.Z3_L_UNDEF:
+        raise UndecidedError
+    return bool(answer == z3.Z3_L_TRUE)
 
 
 def solve_horn_clauses(
@@ -40,19 +41,16 @@ def solve_horn_clauses(
     """A formula over the arguments that Z3's fixed-point engine offers as the relation, if any."""
     context = z3.Context()
     solver = z3.SolverFor("HORN", ctx=context)
-    _limit(solver, timeout_seconds)
+    _limit(solver, Deadline(timeout_seconds).seconds_left())
     # These rewrite the clauses, and can leave quantifiers in the answer.
     for rewriting in ("slice", "inline_linear", "inline_eager"):
         solver.set(f"xform.{rewriting}", False)
     solver.from_string(script)
     try:
-        answer = solver.check()
+        if not _check(solver):
+            return None
     except z3.Z3Exception:  # It refuses some arithmetic, and may raise when its time is up.
         raise UndecidedError from None
-    if answer == z3.unknown:
-        raise UndecidedError
-    if answer == z3.unsat:
-        return None
     variables = [_constant(each, context) for each in arguments]
     sorts = [each.sort() for each in variables]
     applied = z3.Function(relation, *sorts, z3.BoolSort(context))(*variables)
@@ -68,7 +66,8 @@ class Solver:
     def __init__(self, timeout_seconds: float) -> None:
         self._context = z3.Context()  # Z3's default context crashes under threads.
         self._z3 = z3.SimpleSolver(ctx=self._context)
-        _limit(self._z3, timeout_seconds)
+        self._timeout_seconds = timeout_seconds
+        self._limit_seconds = -1.0  # what Z3 was last told: nothing yet
         # Tracking which definitions matter costs a third of the time and saves nothing here.
         self._z3.set(relevancy=0)
         self._declared: set[Formula] = set()
@@ -82,7 +81,7 @@ class Solver:
 
     def stop_at(self, deadline: Deadline) -> None:
         """Gives the next question what time is left."""
-        _limit(self._z3, deadline.seconds_left())
+        self._timeout_seconds = deadline.seconds_left()
 
     def define(self, definitions: str) -> None:
         """Raises UndecidedError if Z3 cannot read them."""
@@ -104,6 +103,7 @@ class Solver:
 
     def declare(self, *formulas: Formula) -> None:
         if new := list(undeclared(formulas, self._declared)):
+            checkpoint()
             self._declared.update(new)
             self._scopes[-1].extend(new)
             names = [formula.declaration for formula in new if formula not in self._named]
@@ -120,16 +120,17 @@ class Solver:
 
     def satisfiable(self, assumptions: Sequence[Formula]) -> bool:
         self.declare(*assumptions)
-        # The C calls are used directly: z3py's wrappers cost more than most of these questions.
-        literals = (z3.Ast * len(assumptions))(
-            *[self._literal(formula).ast for formula in assumptions]
-        )
-        answer = z3.Z3_solver_check_assumptions(
-            self._context.ref(), self._z3.solver, len(assumptions), literals
-        )
-        if answer == z3.Z3_L_UNDEF:
+        self._keep_to_the_budget()
+        return _check(self._z3, [self._literal(formula).ast for formula in assumptions])
+
+    def _keep_to_the_budget(self) -> None:
+        checkpoint()
+        seconds = min(self._timeout_seconds, time_left())
+        if is_out_of_time():
             raise UndecidedError
-        return bool(answer == z3.Z3_L_TRUE)
+        if not seconds <= self._limit_seconds <= seconds * _LEEWAY:
+            self._limit_seconds = min(self._timeout_seconds, seconds * (1 + _LEEWAY) / 2)
+            _limit(self._z3, self._limit_seconds)
 
     def codes(self, variables: Sequence[Formula]) -> list[int]:
         """The variables' values in the latest solution.

@@ -4,11 +4,11 @@ The theorems let a remembered fact have any value. This changes no answer of the
 the counterexample, or says that no conversation leads to one.
 """
 
-import time
 from collections.abc import Callable
 from dataclasses import replace
 
 from rulebase.findings import Finding
+from rulebase.proof.budget import now
 from rulebase.proof.confirmed import Confirmed
 from rulebase.proof.conversations.following import Follower
 from rulebase.proof.conversations.goals import Goal, Run
@@ -94,10 +94,10 @@ class Reachable:
         return self._searched[sought]
 
     def _shortest_run(self, sought: Formula) -> Run | None:
-        started = time.monotonic()
+        started = now()
         deadline = Deadline(min(self._most_seconds, self._seconds_left))
         deadline.check()
         try:
             return shortest_run(Goal(self._questions, sought, is_a_turn=True), deadline)
         finally:
-            self._seconds_left -= time.monotonic() - started
+            self._seconds_left -= now() - started
