@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from extraction.facts.observing import Exchange, texts_to_read
 from guardapp.archive.erased_facts import Facts, facts_to_keep
 from guardapp.archive.models import Case
+from guardapp.archive.text_index.parts import erase_from_index
 from guardapp.archive.vectors import erase_vectors
 from rulebase.facts import Fact
 from rulebase.formats.cases.chats import Turn, Turns, places_of_exchanges
@@ -58,4 +59,5 @@ def erase_as_questions(erased: Sequence[Case], facts: Facts) -> list[int]:
         without_questions(cases, facts)
         Case.objects.bulk_update(cases, ["turns", "kept"])
         erase_vectors(cases)
+        erase_from_index(cases)
     return [case.number for case in cases]

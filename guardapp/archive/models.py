@@ -204,6 +204,32 @@ class SentenceVector(models.Model):
         ]
 
 
+class IndexPart(models.Model):
+    """A run of cases in the text index. It is deleted whole when any of their text is erased."""
+
+    rulebook = models.ForeignKey(Rulebook, models.PROTECT, related_name="+", db_index=False)
+    start = models.BigIntegerField()
+    stop = models.BigIntegerField()  # how far it has been filled
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["rulebook", "start"], name="one_index_part_a_start")
+        ]
+
+
+class SieveRow(models.Model):
+    """A bit for each case of a stretch: whether any of its grams falls in one bucket."""
+
+    part = models.ForeignKey(IndexPart, models.CASCADE, related_name="+", db_index=False)
+    number = models.IntegerField()  # see `sieve_number`
+    cases = models.BinaryField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["part", "number"], name="one_sieve_row_a_number")
+        ]
+
+
 class Pace(models.Model):
     """How long one reader has lately taken on this installation."""
 

@@ -1,16 +1,16 @@
 """Searching the text of cases.
 
 The matching is done here and not in SQL, so that SQLite and PostgreSQL agree whatever their locale.
-There is no index, so there is no copy of the text for erasure to miss.
+`text_index` only spares it the cases that cannot match.
 """
 
 import json
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
-from django.db.models import TextField
+from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
 
 from guardapp.archive.models import Case
@@ -57,37 +57,47 @@ def folded(text: str) -> str:
     return _replaced(text, _PLAIN_LETTERS)
 
 
+def with_readings(texts: Sequence[str]) -> str:
+    """A case's texts as they are searched: folded, and with each way to read a broken line."""
+    text = folded(_BETWEEN_TEXTS.join(texts))
+    if "-" in text and _HYPHEN_AT_LINE_END.search(text):
+        # The hyphen may split a word, as in "para-cetamol", or belong to it, as in "follow-up".
+        readings = [text, _HYPHEN_AT_LINE_END.sub("", text), _HYPHEN_AT_LINE_END.sub("-", text)]
+        return _BETWEEN_TEXTS.join(readings)
+    return text
+
+
+def on_one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
 class Search:
     """Words that must all be present, in any order. Those in quotation marks must be together."""
 
     def __init__(self, text: str) -> None:
-        self._id = text.strip().casefold()
+        self.id = text.strip().casefold()
         self.words: list[str] = []
-        self._phrases: list[str] = []
+        self.phrases: list[str] = []
         for phrase, word in _PHRASE_OR_WORD.findall(folded(text)):
             if word:
                 # "fever, rash" should find "rash and fever".
                 self.words.append(word.rstrip(",;.?!") or word)
             else:
                 self.words += phrase.split()
-                self._phrases.append(" ".join(phrase.split()))
+                self.phrases.append(on_one_line(phrase))
 
     def is_id(self, external_id: str) -> bool:
-        return external_id.casefold() == self._id
+        return external_id.casefold() == self.id
 
     def is_in(self, *texts: str) -> bool:
-        text = folded(_BETWEEN_TEXTS.join(texts))
-        if "-" in text and _HYPHEN_AT_LINE_END.search(text):
-            # The hyphen may split a word, as in "para-cetamol", or belong to it, as in "follow-up".
-            readings = [text, _HYPHEN_AT_LINE_END.sub("", text), _HYPHEN_AT_LINE_END.sub("-", text)]
-            text = _BETWEEN_TEXTS.join(readings)
+        text = with_readings(texts)
         for word in self.words:
             if word not in text:
                 return False
-        if not self._phrases:
+        if not self.phrases:
             return True
-        on_one_line = " ".join(text.split())
-        return all(phrase in on_one_line for phrase in self._phrases)
+        line = on_one_line(text)
+        return all(phrase in line for phrase in self.phrases)
 
 
 def scan(rulebook: int, search: Search, positions: Positions) -> Iterator[Positions]:
@@ -110,6 +120,13 @@ def _matches(rulebook: int, search: Search, batch: Positions) -> Iterator[int]:
     cases = Case.objects.filter(rulebook=rulebook, position__range=(first, last))
     if last - first > 2 * len(batch):
         cases = Case.objects.filter(rulebook=rulebook, position__in=batch.tolist())
+    for position, external_id, texts in texts_of(cases):
+        if search.is_in(*texts) or search.is_id(external_id):
+            yield position
+
+
+def texts_of(cases: QuerySet[Case]) -> Iterator[tuple[int, str, list[str]]]:
+    """Each case's position, its id, and the texts that are searched."""
     # As text, because Django's decoding of a JSON column costs more than the search, even where it
     # is null.
     rows = cases.values_list(
@@ -119,5 +136,4 @@ def _matches(rulebook: int, search: Search, batch: Positions) -> Iterator[int]:
         texts = [message, reply]
         if turns:
             texts += [text for _, text in json.loads(turns) or ()]
-        if search.is_in(*texts) or search.is_id(external_id):
-            yield position
+        yield position, external_id, texts

@@ -14,6 +14,7 @@ from guardapp.archive.models import Case
 from guardapp.archive.search import Search, scan
 from guardapp.archive.segment_builder import EPOCH
 from guardapp.archive.segments import DAYS, Extent, Loaded, Positions, attribute_key
+from guardapp.archive.text_index.narrowing import narrowed
 from rulebase.conditions import Condition
 from rulebase.outcomes import Outcome
 from rulebase.replay.columns import Mask, Plane, unpack
@@ -164,7 +165,8 @@ def containing(rulebook: int, text: str, newest_first: Positions, most: int) -> 
     The scan stops once it has enough.
     """
     found: list[int] = []
-    for matches in scan(rulebook, Search(text), newest_first):
+    search = Search(text)
+    for matches in scan(rulebook, search, narrowed(rulebook, search, newest_first)):
         found += matches.tolist()
         if len(found) >= most:
             break

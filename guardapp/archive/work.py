@@ -9,6 +9,7 @@ from rulebase.rulebook import Rulebook as Rules
 
 IMPORT = Work("guardapp.archive.importing.import_cases", "archive")
 INDEX = Work("guardapp.archive.sealing.index", "archive")
+INDEX_TEXT = Work("guardapp.archive.text_index.building.index_text", "archive")
 ERASE = Work("guardapp.archive.erasure.erase_old_text", "archive")
 READ = Work("guardapp.archive.reading.read_archive", "models")
 

@@ -24,6 +24,8 @@ _TRANSIENT = (
     "sign_on_attempt",
     "sign_on_freshsignin",
 )
+# The text index is built again from the cases, in the form that the restoring database needs.
+_DERIVED = ("archive_indexpart", "archive_sieverow")
 _ROWS_AT_A_TIME = 100  # A row may hold megabytes.
 _Conversions = dict[str, Callable[[Any], Any]]
 _WRITTEN: _Conversions = {
@@ -52,9 +54,8 @@ def models_after(migrations: Migrations) -> dict[str, type[Model]]:
         .project_state(sorted(migrations))
         .apps.get_models(include_auto_created=True)
     )
-    return {
-        model._meta.db_table: model for model in models if model._meta.db_table not in _TRANSIENT
-    }
+    left_out = (*_TRANSIENT, *_DERIVED)
+    return {model._meta.db_table: model for model in models if model._meta.db_table not in left_out}
 
 
 def _fields(model: type[Model]) -> Sequence["Field[Any, Any]"]:
