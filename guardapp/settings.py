@@ -72,6 +72,7 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "guardapp.middleware.log_requests",
+    "guardapp.middleware.reconnect_after_errors",
     "django.middleware.security.SecurityMiddleware",
     "guardapp.pages.gateway.middleware.fail_closed",
     "guardapp.middleware.limit_uploads",
@@ -138,7 +139,10 @@ if "sqlite" in DATABASES["default"]["ENGINE"]:
         # immediate one waits.
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON",
+        # Without a limit, the log would keep the disk space of its largest moment.
+        "init_command": (
+            "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON; PRAGMA journal_size_limit=8000000"
+        ),
     }
 else:
     DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
@@ -226,6 +230,10 @@ DEFAULT_FROM_EMAIL = _env.text("GUARDAPP_EMAIL_FROM", "guardapp@localhost")
 
 UPLOAD_BYTES = 2 * 1024**3
 FILE_UPLOAD_TEMP_DIR = DATA_FOLDER / SCRATCH
+FILE_UPLOAD_HANDLERS = [
+    "django.core.files.uploadhandler.MemoryFileUploadHandler",
+    "guardapp.uploads.ScratchFileHandler",
+]
 IMPORT_ROWS = 10_000_000
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000
 

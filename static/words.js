@@ -24,7 +24,8 @@ async function addFile(input) {
   sent.set("file", file);
   says.textContent = `Reading ${file.name}…`;
   try {
-    const response = await fetch(input.dataset.wordFile, { method: "POST", body: sent });
+    const headers = { Accept: "application/json" };
+    const response = await fetch(input.dataset.wordFile, { method: "POST", headers, body: sent });
     const { words, problem } = await response.json();
     says.className = problem ? "notice warn" : "help";
     says.textContent = problem ?? whatWasAdded(addWords(words), file);

@@ -1,6 +1,4 @@
-import os
 import secrets
-import shutil
 from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import PurePath
@@ -23,6 +21,7 @@ from guardapp.authoring.permissions import Permission, require
 from guardapp.errors import RefusedError
 from guardapp.jobs.actions import enqueue
 from guardapp.jobs.models import Job
+from guardapp.uploads import save_file
 
 MOST_TURNS_ERASED = 500  # Each is searched for in the whole archive.
 TURNS_CANNOT_BE_CORRECTED = (
@@ -37,7 +36,6 @@ def upload(*, actor: User, rulebook: Rulebook, file: IO[bytes], name: str) -> Im
         raise RefusedError(
             f"The file is larger than {settings.UPLOAD_BYTES // 1024**2:,} MB. Split it."
         )
-    file.seek(0)
     suffix = ".json" if PurePath(name).suffix.lower() in (".json", ".jsonl", ".ndjson") else ""
     source = Import(
         rulebook=rulebook,
@@ -46,13 +44,14 @@ def upload(*, actor: User, rulebook: Rulebook, file: IO[bytes], name: str) -> Im
         created_by=actor,
     )
     source.path.parent.mkdir(mode=0o700, exist_ok=True)
-    with source.path.open("wb") as copy:
-        shutil.copyfileobj(file, copy)
-        copy.flush()
-        os.fsync(copy.fileno())  # Its row must not outlast it in a power cut.
-    with transaction.atomic():
-        source.save()
-        record(actor, "cases.uploaded", rulebook.pk, source=source.pk)
+    save_file(file, source.path)
+    try:
+        with transaction.atomic():
+            source.save()
+            record(actor, "cases.uploaded", rulebook.pk, source=source.pk)
+    except Exception:
+        source.path.unlink()
+        raise
     return source
 
 

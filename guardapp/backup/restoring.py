@@ -4,6 +4,7 @@ import json
 import shutil
 import zipfile
 import zlib
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -21,6 +22,7 @@ from guardapp.backup.layout import MANIFEST, Manifest, file_member, table_member
 from guardapp.backup.writing import is_kept
 from guardapp.data_folder import SCRATCH
 from guardapp.errors import RefusedError
+from guardapp.room import database_folder, require_room
 from guardapp.schema import Migrations, applied_migrations, known_migrations, migrate_back_to
 
 # Migrating fills the first two, and a visit to the sign-in page can fill the others.
@@ -54,6 +56,7 @@ def restore_backup(file: IO[bytes]) -> Manifest:
             "Nothing was restored: this backup is from a later version of Guardapp. Upgrade first."
         )
     _require_empty(applied_migrations())
+    _require_room(backup, manifest)
     with TemporaryDirectory(dir=settings.DATA_FOLDER / SCRATCH) as scratch:
         unpacked = _unpack_files(backup, manifest, Path(scratch))
         with _schema_after(migrations), ExitStack() as undo:
@@ -100,6 +103,18 @@ def _require_empty(applied: Migrations) -> None:
                 "Nothing was restored: this installation is not empty. "
                 "Restore into a new data folder and database."
             )
+
+
+def _require_room(backup: zipfile.ZipFile, manifest: Manifest) -> None:
+    sizes = {member.filename: member.file_size for member in backup.infolist()}
+    needed = Counter[Path]()
+    for name in manifest.files:
+        needed[settings.DATA_FOLDER] += sizes.get(file_member(name), 0)
+    if connection.vendor == "sqlite":
+        for name in manifest.tables:  # One transaction writes it all to the log, and then again.
+            needed[database_folder()] += 2 * sizes.get(table_member(name), 0)
+    for folder, size in needed.items():
+        require_room(folder, size, "what the backup holds, so nothing was restored")
 
 
 @contextmanager

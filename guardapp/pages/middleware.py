@@ -5,7 +5,7 @@ from zoneinfo import available_timezones
 
 from django.conf import settings
 from django.contrib import messages
-from django.http import HttpResponse, HttpResponseBadRequest
+from django.http import HttpResponse, HttpResponseBadRequest, JsonResponse
 from django.shortcuts import redirect, render, resolve_url
 from django.utils import timezone
 from django.utils.cache import add_never_cache_headers
@@ -15,6 +15,7 @@ from django_htmx.http import HttpResponseClientRedirect
 from guardapp.pages.access import Request
 from guardapp.pages.idleness import mind_idleness
 from guardapp.pages.posts.origins import page_of_form
+from guardapp.room import NoRoomError, filled_up, is_full_disk
 from rulebase.errors import InputError
 
 _known_zones = cache(available_timezones)
@@ -43,7 +44,7 @@ class PageMiddleware:
         if request.user.is_authenticated:
             mind_idleness(request)
         with timezone.override(_zone_of(request)):
-            response = self._get_response(request)
+            response = _refusal_of_upload(request) or self._get_response(request)
         if request.htmx and response.status_code == 302 and not request.user.is_authenticated:
             back = urlencode({"next": request.htmx.current_url_abs_path or "/"})
             cookies = response.cookies
@@ -61,14 +62,29 @@ class PageMiddleware:
         return None
 
     def process_exception(self, request: Request, exception: Exception) -> HttpResponse | None:
-        if not isinstance(exception, InputError):
-            return None
-        back = request.headers.get("Referer", "")
-        if (
-            request.method == "POST"
-            and not request.htmx
-            and url_has_allowed_host_and_scheme(back, request.get_host())
-        ):
-            messages.error(request, str(exception))
-            return redirect(page_of_form(request))
-        return render(request, "refused.html", {"reason": str(exception)}, status=409)
+        if is_full_disk(exception):
+            return _refusal(request, filled_up("this"))
+        return _refusal(request, exception) if isinstance(exception, InputError) else None
+
+
+def _refusal_of_upload(request: Request) -> HttpResponse | None:
+    """Reads the form before the check of its CSRF token does, where a refusal would be a 500."""
+    try:
+        _ = request.FILES
+    except NoRoomError as error:
+        if request.headers.get("Accept") == "application/json":  # A page's script sent it.
+            return JsonResponse({"problem": str(error)}, status=409)
+        return _refusal(request, error)
+    return None
+
+
+def _refusal(request: Request, reason: InputError) -> HttpResponse:
+    back = request.headers.get("Referer", "")
+    if (
+        request.method == "POST"
+        and not request.htmx
+        and url_has_allowed_host_and_scheme(back, request.get_host())
+    ):
+        messages.error(request, str(reason))
+        return redirect(page_of_form(request))
+    return render(request, "refused.html", {"reason": str(reason)}, status=409)

@@ -1,6 +1,5 @@
 """A group's table on its way to Excel, and back."""
 
-import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -15,6 +14,7 @@ from guardapp.authoring.permissions import Permission
 from guardapp.pages.access import Request, action, page
 from guardapp.pages.checks.table import group_in, show_preview, show_stored_table
 from guardapp.pages.downloads import XLSX_TYPE, file_download
+from guardapp.uploads import save_file
 from rulebase.errors import InputError
 from rulebase.tables.rows import Tabulator
 from rulebase.tables.uploads import Upload, read_upload
@@ -52,6 +52,5 @@ def upload(request: Request, rulebook: Rulebook) -> HttpResponse:
 def _read(tabulator: Tabulator, group: str, file: "UploadedFile[bytes]") -> Upload:
     with TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as folder:
         path = Path(folder, "table")
-        with path.open("wb") as copy:
-            shutil.copyfileobj(file, copy)
+        save_file(file, path)
         return read_upload(tabulator, group, path)

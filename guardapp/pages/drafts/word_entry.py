@@ -1,6 +1,5 @@
 """The box in which words are typed or pasted, and adding a file's words to it."""
 
-import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,6 +12,7 @@ from guardapp.authoring.models import Rulebook
 from guardapp.authoring.permissions import Permission
 from guardapp.pages.access import Request, action
 from guardapp.pages.forms import Paragraphs
+from guardapp.uploads import save_file
 from rulebase import limits
 from rulebase.errors import InputError
 from rulebase.formats.word_files import words_in_file, words_in_text
@@ -56,9 +56,8 @@ def word_file(request: Request, rulebook: Rulebook) -> HttpResponse:
         return JsonResponse({"problem": "Choose a file."})
     with TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as folder:
         path = Path(folder, "words")
-        with path.open("wb") as copy:
-            shutil.copyfileobj(upload, copy)
         try:
+            save_file(upload, path)
             return JsonResponse({"words": words_in_file(path)})
         except InputError as refusal:
             return JsonResponse({"problem": f"No words were added from {upload.name}: {refusal}."})

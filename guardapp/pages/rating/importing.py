@@ -1,6 +1,5 @@
 """Importing ratings made elsewhere."""
 
-import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -16,6 +15,7 @@ from guardapp.pages.access import Request, page
 from guardapp.pages.forms import Form, posted, set_choices
 from guardapp.rating.importing import Imported, import_file
 from guardapp.rating.questions import possible_questions
+from guardapp.uploads import save_file
 from rulebase.errors import InputError
 from rulebase.formats.rating_table import Wanted, listed
 from rulebase.formats.ratings import names_in
@@ -69,10 +69,9 @@ def import_round(request: Request, rulebook: Rulebook) -> HttpResponse:
     set_choices(form, "question", [*choices, ("", "Something else (for agreement only)")])
     if form.is_valid():
         given = form.cleaned_data
-        with TemporaryDirectory(dir=settings.DATA_FOLDER) as folder:
+        with TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as folder:
             path = Path(folder, "ratings")
-            with path.open("wb") as copy:
-                shutil.copyfileobj(given["file"], copy)
+            save_file(given["file"], path)
             try:
                 imported = import_file(
                     actor=request.user,
