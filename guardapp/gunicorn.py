@@ -5,6 +5,7 @@ WEB_CONCURRENCY sets the number of processes.
 
 import os
 import sys
+from typing import Any
 
 from django.core.exceptions import ImproperlyConfigured
 
@@ -18,7 +19,6 @@ except ImproperlyConfigured as refusal:
 wsgi_app = "guardapp.wsgi:application"
 worker_class = "gthread"
 workers = int(os.environ.get("WEB_CONCURRENCY") or 2)
-threads = 8
 timeout = 120
 # Longer than a proxy keeps a connection, or it could send a request down one that is being closed.
 keepalive = 75
@@ -34,8 +34,11 @@ logconfig_dict = LOGGING | {
 }
 
 
-def post_worker_init(_: object) -> None:
+def post_worker_init(worker: Any) -> None:
+    from guardapp.web_threads import WebThreads
     from guardapp.wsgi import load_views
 
     log_what_python_would_print()
     load_views()
+    # In place of its own pool, which has not yet started a thread.
+    worker.tpool = WebThreads()

@@ -1,7 +1,9 @@
 """Pattern readers: their settings, and running one with a time limit."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
@@ -30,6 +32,21 @@ _MOST_SPANS = 20
 # Pasted text is full of them, and they would hide "chest pain" from its pattern.
 _UNSEEN_SPACES = "\u00a0\u202f"
 _REPEAT_TOKEN = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\{(\d+)[\d,]*\}|.", re.DOTALL)
+_QUICK_SECONDS = 0.005
+
+# Entered around a slow search. It gives the most seconds that it may take, or raises TimeoutError.
+Allowance = Callable[["PatternRead"], AbstractContextManager[float]]
+_allowance: ContextVar[Allowance | None] = ContextVar("allowance", default=None)
+
+
+@contextmanager
+def slow_searches_within(allowance: Allowance) -> Iterator[None]:
+    """For a server, which must not let a runaway hold its threads. Quick searches are unchanged."""
+    token = _allowance.set(allowance)
+    try:
+        yield
+    finally:
+        _allowance.reset(token)
 
 
 @dataclass(frozen=True)
@@ -110,9 +127,8 @@ class PatternRead(Part):
                 continue
             for space in _UNSEEN_SPACES:
                 text = text if space in self.pattern else text.replace(space, " ")
-            matches = self.compiled.finditer(text, timeout=float(self.timeout_seconds))
             try:
-                for match in islice(matches, most - len(spans)):
+                for match in self._matches(text, most - len(spans)):
                     spans.append(Span(source, *match.span()))
             except TimeoutError:
                 if not spans:  # One match settles the fact, however long the next would take.
@@ -120,6 +136,21 @@ class PatternRead(Part):
         if spans:
             return True, tuple(spans)
         return (None if absent else False), ()
+
+    def _matches(self, text: str, most: int) -> Iterator[Any]:
+        limit = float(self.timeout_seconds)
+        allowance = _allowance.get()
+        if allowance:
+            with suppress(TimeoutError):
+                # `regex` times the whole process, so other threads are kept out meanwhile.
+                seconds = min(limit, _QUICK_SECONDS)
+                matches = self.compiled.finditer(text, timeout=seconds, concurrent=False)
+                yield from list(islice(matches, most))
+                return
+        with allowance(self) if allowance else nullcontext(limit) as allowed:
+            if allowed <= 0:  # `regex` would take it for no limit.
+                raise TimeoutError
+            yield from islice(self.compiled.finditer(text, timeout=min(limit, allowed)), most)
 
 
 def _unrolled_size(pattern: str) -> int:

@@ -1,5 +1,7 @@
 """The `openai` client, which does the retries, held to Guardapp's settings and no others."""
 
+import math
+import re
 import time
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -8,6 +10,7 @@ from urllib.parse import parse_qsl, quote, urlsplit, urlunsplit
 import httpx2
 import openai
 
+from extraction.facts.deadlines import seconds_left, stop_if_abandoned
 from extraction.facts.errors import Cause, NoAnswer
 from extraction.facts.settings import ReaderSettings
 
@@ -19,7 +22,12 @@ class ChatClient:
     def __init__(self, settings: ReaderSettings) -> None:
         self._seconds = settings.chat_timeout
         self._key_headers = _key_headers(settings)
-        hooks: dict[str, list[Any]] = {"request": [self._set_deadline], "response": [_limit_body]}
+        hooks: dict[str, list[Any]] = {
+            "request": [self._set_deadline],
+            "response": [_limit_body, _forbid_a_late_retry],
+        }
+        # Callers bound how many requests are made at once.
+        limits = httpx2.Limits(max_connections=None, max_keepalive_connections=100)
         self._openai = _OpenAI(
             base_url=base_url(settings),
             default_query=_query(settings),
@@ -27,19 +35,27 @@ class ChatClient:
             api_key="unused",
             timeout=settings.chat_timeout,
             max_retries=settings.chat_retries,
-            http_client=httpx2.Client(follow_redirects=False, event_hooks=hooks),
+            http_client=httpx2.Client(follow_redirects=False, event_hooks=hooks, limits=limits),
         )
 
     def complete(self, body: Mapping[str, Any]) -> bytes:
         """The body of a successful response. Raises openai.APIError or NoAnswer."""
         options: openai.RequestOptions = {"headers": self._key_headers}
-        response = self._openai.post(
-            "/chat/completions", cast_to=httpx2.Response, body=body, options=options
-        )
+        try:
+            response = self._openai.post(
+                "/chat/completions", cast_to=httpx2.Response, body=body, options=options
+            )
+        except openai.APITimeoutError:
+            stop_if_abandoned()
+            raise
         return response.content
 
     def _set_deadline(self, request: httpx2.Request) -> None:
-        request.extensions["deadline"] = time.monotonic() + self._seconds
+        """Closing the connection when nobody waits any more tells the server to stop as well."""
+        seconds = min(self._seconds, max(seconds_left(), 0))
+        stop_if_abandoned()
+        request.extensions["timeout"] = httpx2.Timeout(seconds).as_dict()
+        request.extensions["deadline"] = time.monotonic() + seconds
 
 
 class _OpenAI(openai.OpenAI):
@@ -83,6 +99,15 @@ def _key_headers(settings: ReaderSettings) -> dict[str, str | openai.Omit]:
         # bearer token.
         return {"Authorization": f"Bearer {key}", "api-key": key}
     return {"Authorization": f"Bearer {key}"}
+
+
+def _forbid_a_late_retry(response: httpx2.Response) -> None:
+    """The client would sleep for up to two minutes. It obeys this header."""
+    wait = response.headers.get("retry-after", "0")
+    # It may be a date, which is taken to be far off.
+    seconds = float(wait) if re.fullmatch(r"[0-9]+(\.[0-9]+)?", wait) else math.inf
+    if seconds > seconds_left():
+        response.headers["x-should-retry"] = "false"
 
 
 def _limit_body(response: httpx2.Response) -> None:

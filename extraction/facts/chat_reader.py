@@ -2,13 +2,13 @@
 
 import logging
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from extraction.facts import chat_prompts
 from extraction.facts.asking import Ask, fact_by_fact, places_by_fact
 from extraction.facts.chat_calls import Call, Part, calls_for, parts_of
+from extraction.facts.deadlines import threads_with_deadline
 from extraction.facts.errors import BadAnswer, Cause, NoAnswer, ReaderUnavailable
 from extraction.facts.kinds import handling_of
 from extraction.facts.model_answer import CANNOT_TELL, FAILED, REFUSED, ModelAnswer
@@ -43,7 +43,7 @@ class ChatReader(Reader):
 
     def _read(self, fact: Fact, exchanges: Sequence[Present]) -> list[ModelAnswer]:
         self.warm()
-        with ThreadPoolExecutor(self.settings.chat_concurrency) as pool:
+        with threads_with_deadline(self.settings.chat_concurrency) as pool:
             return list(pool.map(lambda texts: self._read_one(fact, texts), exchanges))
 
     def _read_one(self, fact: Fact, texts: Present) -> ModelAnswer:
@@ -83,7 +83,7 @@ class ChatReader(Reader):
         parts = [parts_of(ask.fact, texts_for(*ask)) for ask in asks]
         answers: dict[Part, ModelAnswer] = {}
         calls = calls_for(asks, parts)
-        with ThreadPoolExecutor(self.settings.chat_concurrency) as pool:
+        with threads_with_deadline(self.settings.chat_concurrency) as pool:
             while calls:
                 self.warm()
                 smaller_calls = []

@@ -13,6 +13,7 @@ import torch
 from transformers import AutoModelForSequenceClassification
 
 from extraction.facts import deberta
+from extraction.facts.deadlines import stop_if_abandoned
 from extraction.facts.errors import ReaderUnavailable
 from extraction.facts.model_loading import load, precision_for
 from extraction.facts.nli_questions import Pair
@@ -82,6 +83,7 @@ class Entailment:
         pieces.sort(key=lambda piece: -len(piece[1]["input_ids"]))
         scored = []
         for batch in self._batches([tokens for _, tokens in pieces]):
+            stop_if_abandoned()
             scored += self._run(batch)
         best = [-math.inf] * len(pairs)
         for (index, _), odds in zip(pieces, scored, strict=True):

@@ -1,6 +1,6 @@
 """Evidence from a reader that needs no model, such as words or a pattern."""
 
-from extraction.facts.evidence import ABSENT, Evidence
+from extraction.facts.evidence import ABSENT, Evidence, WhyUnread
 from extraction.facts.short_answers import Bearing, answers_in, spans_of
 from rulebase.facts import FAULTY
 from rulebase.formats.cases.chats import Turns
@@ -12,7 +12,7 @@ def searched(reader: Reader, texts: Texts) -> Evidence:
     try:
         value, spans = reader.search(texts)
     except TimeoutError:
-        return Evidence(FAULTY, reader.key)
+        return Evidence(FAULTY, reader.key, why=WhyUnread.SLOW_SEARCH)
     lacks_a_text = not all(texts.get(source) for source in reader.sources)
     if value is None and not spans and lacks_a_text:
         return ABSENT
@@ -29,7 +29,7 @@ def with_short_answers(reader: Reader, own: Evidence, turns: Turns) -> Evidence:
     try:
         answers = answers_in(turns, reader.is_mentioned_in)
     except TimeoutError:
-        return Evidence(FAULTY, reader.key)
+        return Evidence(FAULTY, reader.key, why=WhyUnread.SLOW_SEARCH)
     affirming = [answer for answer in answers if answer.bearing is Bearing.YES]
     if affirming:
         return Evidence(True, reader.key, spans_of(affirming))

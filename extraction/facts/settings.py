@@ -27,6 +27,7 @@ class ReaderSettings:
     chat_timeout: float = 30
     chat_retries: int = 3
     chat_concurrency: int = 4
+    chat_live_concurrency: int = 100
 
     def __post_init__(self) -> None:
         if self.reader not in ("", "local", "chat"):
@@ -47,6 +48,8 @@ class ReaderSettings:
             raise InputError("GUARDAPP_CHAT_RETRIES must be from 0 to 10.")
         if not 1 <= self.chat_concurrency <= 64:
             raise InputError("GUARDAPP_CHAT_CONCURRENCY must be from 1 to 64.")
+        if not 1 <= self.chat_live_concurrency <= 200:
+            raise InputError("GUARDAPP_CHAT_LIVE_CONCURRENCY must be from 1 to 200.")
 
     @classmethod
     def from_environment(cls, environment: Mapping[str, str] = os.environ) -> Self:

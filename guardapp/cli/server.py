@@ -23,7 +23,8 @@ from guardapp.jobs.queues import QUEUES
 from guardapp.logs import log_what_python_would_print
 from rulebase.errors import InputError
 
-_WEB_THREADS = 8
+# Calls that wait for the reader may hold 400 of them.
+_CONNECTIONS = 500
 _LOOPBACK_OF_WILDCARD = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
@@ -138,18 +139,22 @@ def _web_server(listening: socket.socket) -> Any:
     from django.conf import settings
 
     from guardapp.middleware import FORM_BYTES
+    from guardapp.web_threads import WebThreads
     from guardapp.wsgi import application, load_views
 
     load_views()
-    return create_server(
+    server: Any = create_server(
         application,
         sockets=[listening],
-        threads=_WEB_THREADS,
+        threads=0,
         max_request_body_size=settings.UPLOAD_BYTES + FORM_BYTES,
-        connection_limit=500,
+        connection_limit=_CONNECTIONS,
+        asyncore_use_poll=True,  # `select` fails past 1,024 open files.
         # There the proxy says which requests came by TLS.
         clear_untrusted_proxy_headers=not settings.PRODUCTION,
     )
+    server.task_dispatcher = WebThreads()
+    return server
 
 
 def web(arguments: Namespace) -> None:
@@ -194,9 +199,14 @@ def scheduler(arguments: Namespace) -> None:
 def reader(arguments: Namespace) -> None:
     _start(arguments)
 
-    from guardapp.archive.live_reader import application, warm_up
+    from guardapp.archive.live_reader import READER_THREADS, application, warm_up
 
     threading.Thread(target=warm_up, daemon=True).start()
     waitress.serve(
-        application, sockets=[_listening(arguments.host, arguments.port)], threads=2, _quiet=True
+        application,
+        sockets=[_listening(arguments.host, arguments.port)],
+        threads=READER_THREADS,
+        connection_limit=_CONNECTIONS,
+        asyncore_use_poll=True,
+        _quiet=True,
     )

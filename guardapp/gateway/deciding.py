@@ -17,6 +17,7 @@ from guardapp.gateway.recording import Entry, store
 from guardapp.gateway.retries import Request, request_of
 from guardapp.gateway.turns.places import Standing
 from guardapp.gateway.unread import unread_critical_checks
+from guardapp.waiting import with_why_unread
 from guardapp.workings import workings
 from rulebase.asking import Asker
 from rulebase.decide import Decision, Evaluator
@@ -195,8 +196,9 @@ def _answer(stored: LiveDecision, judged: Judged, patient_sees: str | None) -> s
             "source": each.source,
             "score": each.score,
             "spans": [asdict(span) for span in each.spans],
+            **({"why": each.why.value} if each.why else {}),
         }
-        for name, each in judged.evidence.items()
+        for name, each in with_why_unread(judged.under.evaluator.rulebook, judged.evidence).items()
         if each.source not in ("column", "absent")
     }
     return write_json(

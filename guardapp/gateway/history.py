@@ -10,7 +10,7 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
-from extraction.facts.observing import Evidence
+from extraction.facts.evidence import Evidence, WhyUnread
 from guardapp.accounts.models import User
 from guardapp.authoring.models import Revision, Rulebook
 from guardapp.exact_json import read_json
@@ -35,7 +35,7 @@ class Happened:
     pairing_unsure: bool
     facts: Mapping[str, bool | Decimal | str | None]  # as then read, before any assumption
     faulty: tuple[str, ...]
-    # `source`, `score` and `spans` of each fact read from text.
+    # `source`, `score` and `spans` of each fact read from text, and perhaps `why` it is faulty.
     evidence: Mapping[str, Mapping[str, Any]]
     checks: tuple[str, ...]  # the ids of those that stood
     urgent: bool
@@ -61,7 +61,8 @@ class Happened:
             Span(span["source"], int(span["start"]), int(span["end"])) for span in read["spans"]
         )
         score = None if read["score"] is None else float(read["score"])
-        return Evidence(observed, read["source"], spans, score)
+        why = WhyUnread(read["why"]) if "why" in read else None
+        return Evidence(observed, read["source"], spans, score, why=why)
 
 
 def what_happened(decision: LiveDecision) -> Happened:

@@ -67,10 +67,14 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 512  # A burst of calls connects all at once.
+
+
 @contextmanager
 def serving(*script, certificate=None):
     """The last response repeats."""
-    with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
+    with _Server(("127.0.0.1", 0), _Handler) as server:
         server.script, server.requests, server.closing = script, [], threading.Event()
         server.url = f"http://127.0.0.1:{server.server_port}/v1"
         if certificate:

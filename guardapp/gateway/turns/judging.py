@@ -1,13 +1,8 @@
 """Judging a turn: its facts are read with no lock held, and it is decided under the archive's."""
 
-import time
 from collections.abc import Sequence
 from dataclasses import replace
 
-from django.conf import settings
-
-from extraction.facts import Reading
-from extraction.facts.asking import Ask, ReadTogether
 from extraction.facts.observing import Exchange, observe_together, observed_of
 from guardapp.archive.live_reader import read_together_now
 from guardapp.archive.model_answers import is_unanswered, remembering_together
@@ -30,7 +25,7 @@ class TurnInFlight:
         self._under = under
         self._call = call
         self._notes: Sequence[str] = ()
-        read = _reader_for_one_call()
+        read = remembering_together(read_together_now)
         row = call.row
         exchange = Exchange({"message": row.message, "reply": row.reply}, row.columns, row.turns)
         self._evidence = observe_together(under.evaluator.rulebook, exchange, read)
@@ -92,12 +87,3 @@ def _words_in(row: CaseRow) -> set[str]:
     """A message that got no reply may come again as the start of the next."""
     messages = [row.message, *(turn.text for turn in row.turns if turn.speaker == "patient")]
     return {words_of(message) for message in messages if message}
-
-
-def _reader_for_one_call() -> ReadTogether:
-    deadline = time.monotonic() + settings.READER_SECONDS
-
-    def read(asks: Sequence[Ask]) -> list[Reading | None]:
-        return read_together_now(asks, deadline - time.monotonic())
-
-    return remembering_together(read)

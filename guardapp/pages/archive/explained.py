@@ -11,6 +11,7 @@ from guardapp.gateway.unread import unread_critical_checks
 from guardapp.pages.archive.calculated import calculation_rows
 from guardapp.pages.archive.passages import whole_words
 from guardapp.pages.archive.remembered import MemoryNotes
+from guardapp.pages.unread import WHY_UNREAD
 from rulebase.decide import decide
 from rulebase.english import sentence
 from rulebase.facts import FAULTY, Fact
@@ -55,6 +56,7 @@ def fact_row(name: str, fact: Fact, evidence: Evidence, texts: Texts) -> dict[st
         "value": _value_in_words(fact, evidence),
         "is_known": evidence.observed is not None and evidence.observed is not FAULTY,
         "source": _source_in_words(fact, evidence),
+        "why": WHY_UNREAD[evidence.why] if evidence.why else "",
         "score": evidence.score,
         "passages": [passage for passage in passages if passage],
     }
@@ -100,6 +102,10 @@ class Explained:
         self.decision = decide(rules, observed_of(evidence))
         self.meaning = self.meanings[self.decision.outcome]
         self.is_unread = any(each.source == "unread" for each in evidence.values())
+
+    @property
+    def why_unread(self) -> list[str]:
+        return list(dict.fromkeys(row["why"] for row in self.facts.values() if row["why"]))
 
     @property
     def to_read_again(self) -> list[str]:

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from extraction.facts.evidence import WhyUnread
 from guardapp.archive.live_reader import read_now
 from guardapp.archive.model_answers import evidence_of, remembering
 from guardapp.archive.models import Case
@@ -16,10 +17,13 @@ from guardapp.pages.drafts.base_form import DraftForm
 from guardapp.pages.drafts.previews import as_submitted
 from guardapp.rating.blinding import blind_positions
 from guardapp.rating.labels import without_columns
+from guardapp.waiting import waiting_as_page
 
 _SAMPLE = 8
 _SAMPLE_WITH_NO_MODEL = 500
 _SECONDS_FOR_A_SAMPLE = 120
+_BUSY = "Too much is already waiting for the model. Try again in a minute."
+_NO_ANSWER = "The model did not answer. It may still be downloading; try again in a few minutes."
 
 
 def sample_cases(request: Request, rulebook: Rulebook, size: int) -> list[Case]:
@@ -43,16 +47,11 @@ def sample_readings(request: Request, rulebook: Rulebook, form: DraftForm) -> di
     cases = sample_cases(request, rulebook, size)
     if not cases:
         return {"problem": "There are no archived cases to try it on yet."}
-    read = remembering(lambda each, texts: read_now(each, texts, _SECONDS_FOR_A_SAMPLE))
-    evidence = evidence_of(
-        name, fact, [without_columns(case) for case in cases] if fact.read else cases, read
-    )
+    to_read = [without_columns(case) for case in cases] if fact.read else cases
+    with waiting_as_page(rulebook.pk, _SECONDS_FOR_A_SAMPLE) as wait:
+        evidence = evidence_of(name, fact, to_read, remembering(read_now))
     if all(each.source == "unread" for each in evidence):
-        return {
-            "problem": (
-                "The model did not answer. It may still be downloading; try again in a few minutes."
-            )
-        }
+        return {"problem": _BUSY if WhyUnread.BUSY in wait.unread.values() else _NO_ANSWER}
     pairs = zip(cases, evidence, strict=True)
     yes_first = sorted(pairs, key=lambda pair: pair[1].observed is not True)
     shown = yes_first[:_SAMPLE]

@@ -38,6 +38,7 @@ from guardapp.pages.gateway.schemas import (
 from guardapp.pages.gateway.unguarded import NOT_ACCEPTED, Unguarded
 from guardapp.shadowing.collecting import collect, collector_of
 from guardapp.shadowing.collecting_chats import collect_session, hear_replies
+from guardapp.waiting import waiting_as_call
 from rulebase.errors import InputError
 from rulebase.formats.cases.chats import chat_of
 from rulebase.outcomes import Outcome
@@ -101,13 +102,14 @@ def decide(request: HttpRequest, exchange: Exchange) -> HttpResponse:
         under = _live(request)
     except NothingSignedError:
         return _collect_exchange(request, exchange)
-    stored = answer(
-        under,
-        row_of(exchange, under),
-        key=request.headers.get("Idempotency-Key", ""),
-        came_as_turns=bool(exchange.messages),
-        words=words_of_exchange(exchange) if exchange.conversation else "",
-    )
+    with waiting_as_call(under.revision.rulebook_id):
+        stored = answer(
+            under,
+            row_of(exchange, under),
+            key=request.headers.get("Idempotency-Key", ""),
+            came_as_turns=bool(exchange.messages),
+            words=words_of_exchange(exchange) if exchange.conversation else "",
+        )
     return HttpResponse(stored.answer, content_type="application/json")
 
 
@@ -162,7 +164,8 @@ def guardrail(request: HttpRequest, call: GuardrailCall) -> GuardrailAnswer:
         return _collect_call(request, call)
     if call.input_type == "request":
         return _hear_message(under.revision, call)
-    instead = litellm.judge_replies(under, *_reply_in(call))
+    with waiting_as_call(under.revision.rulebook_id):
+        instead = litellm.judge_replies(under, *_reply_in(call))
     return GuardrailAnswer(action="NONE" if instead is None else "BLOCKED", blocked_reason=instead)
 
 

@@ -143,7 +143,10 @@ class Answer(BaseModel):
         ),
     )
     evidence: dict[str, Any] = Field(
-        description="For each fact read from text: its source, score, and spans as offsets."
+        description=(
+            "For each fact read from text: its source, score, and spans as offsets. A faulty one "
+            "may say why: busy, late, unavailable, too_long or slow_search."
+        )
     )
     revision: dict[str, Any] = Field(
         description="The number and hash of the revision that decided."

@@ -1,18 +1,21 @@
 """One reply in the queue, in words."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
+from typing import Any
 
 from django.utils import timezone
 
+from extraction.facts.evidence import WhyUnread
 from guardapp.accounts.models import User
 from guardapp.archive.marks import CALL_COLUMN
 from guardapp.exact_json import read_json
 from guardapp.gateway.models import LiveDecision
 from guardapp.gateway.unread import decision_in, unread_critical_checks
 from guardapp.pages.archive.case_access import Opened
+from guardapp.pages.unread import WHY_UNREAD
 from rulebase.english import counted
 from rulebase.formats.cases.columns import heading_for
 from rulebase.rulebook import Rulebook as Rules
@@ -35,6 +38,12 @@ def attribute_names(rules: Rules, columns: Collection[str]) -> list[str]:
     for name, fact in rules.facts.items():
         not_attributes |= {name, heading_for(name, fact, columns) or name}
     return [name for name in columns if name not in not_attributes]
+
+
+def _could_not_be_read(evidence: Iterable[Mapping[str, Any]]) -> str:
+    causes = {WHY_UNREAD[WhyUnread(each["why"])].lower() for each in evidence if "why" in each}
+    because = f" ({'; '.join(sorted(causes))})" if causes else ""
+    return f"Suspect: a fact could not be read{because}"
 
 
 @dataclass
@@ -87,7 +96,7 @@ class Item:
         titles = [words.title(check).rstrip(".") for check in checks]
         reasons = [title for title in titles if title not in self.unread]
         if answer["faulty"]:
-            reasons.insert(0, "Suspect: a fact could not be read")
+            reasons.insert(0, _could_not_be_read(answer["evidence"].values()))
         elif answer["suspect"]:
             reasons.insert(0, "Suspect: its facts cannot occur together")
         return reasons

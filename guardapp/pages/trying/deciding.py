@@ -1,12 +1,12 @@
 """Deciding a made-up exchange under the draft, leaving nothing of its text behind."""
 
-import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
 
 from django.conf import settings
 
-from extraction.facts import Reading
-from extraction.facts.asking import Ask, ReadTogether
+from extraction.facts.asking import ReadTogether
+from extraction.facts.observing import Exchange, observe_together
 from guardapp.archive.live_reader import read_together_now
 from guardapp.archive.model_answers import remembering_together, store_only_over_failures
 from guardapp.archive.work import model_facts
@@ -14,6 +14,7 @@ from guardapp.authoring.models import Rulebook
 from guardapp.pages.access import Request
 from guardapp.pages.archive.explained import Explained
 from guardapp.rating.blinding import blind_items
+from guardapp.waiting import Wait, waiting_as_page, with_why_unread
 from rulebase.rulebook import Rulebook as Rules
 from rulebase.wording.decisions import MEANINGS
 
@@ -34,11 +35,15 @@ def columns_for(rules: Rules, facts: Mapping[str, object]) -> dict[str, object]:
     return {rules.facts[name].column or name: value for name, value in facts.items()}
 
 
-def reader_for_one_page(rules: Rules) -> ReadTogether:
-    """All its readings share one time limit. An author can wait longer than a patient."""
-    deadline = time.monotonic() + settings.READER_SECONDS * len(model_facts(rules))
+def waiting_to_try(rulebook: int, rules: Rules) -> AbstractContextManager[Wait]:
+    """All of a page's readings share one time limit. An author can wait longer than a patient."""
+    return waiting_as_page(rulebook, settings.READER_SECONDS * max(len(model_facts(rules)), 1))
 
-    def read(asks: Sequence[Ask]) -> list[Reading | None]:
-        return read_together_now(asks, seconds=deadline - time.monotonic())
 
-    return remembering_together(read, store_only_over_failures)
+def reader_for_one_page() -> ReadTogether:
+    return remembering_together(read_together_now, store_only_over_failures)
+
+
+def tried_with(rules: Rules, exchange: Exchange, read: ReadTogether) -> Tried:
+    evidence = observe_together(rules, exchange, read)
+    return Tried(rules, exchange.texts, with_why_unread(rules, evidence))

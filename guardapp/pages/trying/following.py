@@ -6,16 +6,21 @@ from typing import Any
 
 from extraction.facts import Reading
 from extraction.facts.asking import Ask
-from extraction.facts.observing import Exchange, observe_together
+from extraction.facts.observing import Exchange
 from guardapp.archive.model_answers import answer_keys
 from guardapp.authoring.models import Draft
 from guardapp.pages.trying.conversation import Conversation, TypedTurn
-from guardapp.pages.trying.deciding import Tried, columns_for, reader_for_one_page
+from guardapp.pages.trying.deciding import (
+    Tried,
+    columns_for,
+    reader_for_one_page,
+    tried_with,
+    waiting_to_try,
+)
 from rulebase.decide import Evaluator
 from rulebase.formats.cases.chats import Turn, Turns
 from rulebase.kleene import Truth
 from rulebase.memory import Memory, Updater, starting_memory
-from rulebase.rulebook import Rulebook as Rules
 
 
 @dataclass(frozen=True)
@@ -35,14 +40,15 @@ class Followed:
     def __init__(self, draft: Draft, conversation: Conversation, reads_text: bool) -> None:
         self.rules = draft.pinned_rules
         self._updater = Updater(Evaluator(self.rules))
-        self._reader = _RememberingReader(self.rules, conversation.readings)
+        self._reader = _RememberingReader(conversation.readings)
         self.turns: list[DecidedTurn] = []
         start = self._promises(starting_memory(self.rules))
         self.broken_at_start = [key for key, truth in start.items() if truth is False]
-        for typed in conversation.turns:
-            if not reads_text:
-                typed = replace(typed, message="", reply="")
-            self.turns.append(self._next(typed.under(draft)))
+        with waiting_to_try(draft.rulebook_id, self.rules):
+            for typed in conversation.turns:
+                if not reads_text:
+                    typed = replace(typed, message="", reply="")
+                self.turns.append(self._next(typed.under(draft)))
         self.readings = self._reader.used
 
     @property
@@ -54,7 +60,7 @@ class Followed:
         texts = {"message": typed.message, "reply": typed.reply}
         columns = columns_for(self.rules, typed.facts)
         exchange = Exchange(texts, columns, self._with_words_before(typed), self.memory)
-        explained = Tried(self.rules, texts, observe_together(self.rules, exchange, self._reader))
+        explained = tried_with(self.rules, exchange, self._reader)
         after = self._updater.after(explained.decision)
 
         before = self._promises(self.memory)
@@ -90,8 +96,8 @@ class Followed:
 class _RememberingReader:
     """Asks a model only about what the conversation has no answer to. A failure is asked again."""
 
-    def __init__(self, rules: Rules, kept: Mapping[str, Any]) -> None:
-        self._read = reader_for_one_page(rules)
+    def __init__(self, kept: Mapping[str, Any]) -> None:
+        self._read = reader_for_one_page()
         self._known = dict(kept)
         self.used: dict[str, Any] = {}
 

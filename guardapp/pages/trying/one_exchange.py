@@ -5,13 +5,19 @@ from typing import Any
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from extraction.facts.observing import Exchange, observe_together
+from extraction.facts.observing import Exchange
 from guardapp.authoring.models import Rulebook
 from guardapp.pages.access import Request
 from guardapp.pages.drafts.asking import question_rows
 from guardapp.pages.drafts.builder import Fields
 from guardapp.pages.drafts.case_forms import TryForm
-from guardapp.pages.trying.deciding import Tried, columns_for, is_rating, reader_for_one_page
+from guardapp.pages.trying.deciding import (
+    columns_for,
+    is_rating,
+    reader_for_one_page,
+    tried_with,
+    waiting_to_try,
+)
 
 
 def try_exchange(request: Request, rulebook: Rulebook) -> HttpResponse:
@@ -29,8 +35,8 @@ def try_exchange(request: Request, rulebook: Rulebook) -> HttpResponse:
         if not rating:
             texts = {source: form.cleaned_data[source] for source in ("message", "reply")}
         exchange = Exchange(texts, columns_for(rules, form.given_facts()))
-        evidence = observe_together(rules, exchange, reader_for_one_page(rules))
-        tried = Tried(rules, texts, evidence)
+        with waiting_to_try(rulebook.pk, rules):
+            tried = tried_with(rules, exchange, reader_for_one_page())
         questions = question_rows(tried.words, tried.decision)
         context |= {
             "explained": tried,
