@@ -20,6 +20,10 @@ class Entry(models.Model):
     previous_hash = models.CharField(max_length=64)
     hash = models.CharField(max_length=64)
 
+    class Meta:
+        # A review's page looks for one rare action among a rulebook's entries.
+        indexes = [models.Index(fields=["rulebook", "action"], name="entries_by_action")]
+
     def computed_hash(self) -> str:
         moment = [int(self.at.timestamp()), self.at.microsecond]
         content = [

@@ -28,7 +28,8 @@ def open_lanes() -> None:
 
 
 def due_lanes() -> list[Lane]:
-    return list(_due().values_list("webhook", flat=True).distinct())
+    """With DISTINCT, SQLite would read every delivery each second, and not only those due."""
+    return list(dict.fromkeys(_due().values_list("webhook", flat=True)))
 
 
 def send_due(lane: Lane) -> None:

@@ -53,7 +53,8 @@ def _neighbours(case: Case) -> dict[int, str]:
     following = Case.objects.filter(rulebook=case.rulebook_id, previous=case.position)
     if not case.is_withdrawn:
         following = following.exclude(source__state=ImportState.WITHDRAWN)
-    positions = following.order_by("position").values_list("position", flat=True)
+    # Sorted here: asked for this order, SQLite walks the whole archive instead of the index.
+    positions = sorted(following.values_list("position", flat=True))
     for version, position in enumerate(positions[:_MOST_FOLLOWING], 1):
         neighbours[position] = "Next turn" if version == 1 else f"Next turn, version {version}"
     return neighbours
