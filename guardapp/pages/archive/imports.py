@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
+from django.core.paginator import Paginator
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 
@@ -30,6 +31,7 @@ from rulebase.formats.cases.rows import Row
 
 _BAD_ROWS_SHOWN = 100
 _ROWS_SHOWN = 5
+_IMPORTS_A_PAGE = 50
 
 
 class UploadForm(Form):
@@ -68,10 +70,12 @@ def imports(request: Request, rulebook: Rulebook) -> HttpResponse:
         Archive.objects.filter(rulebook=rulebook).values_list("retention_days", flat=True).first()
     )
     # A corrected import is listed once, as it now is.
-    current = rulebook.imports.filter(was_corrected=False)
+    current = rulebook.imports.filter(was_corrected=False).select_related("created_by")
     context = {
         "form": form,
-        "imports": current.select_related("created_by").order_by("-pk"),
+        "page": Paginator(current.order_by("-pk"), _IMPORTS_A_PAGE).get_page(
+            request.GET.get("page")
+        ),
         "days": days,
     }
     return render(

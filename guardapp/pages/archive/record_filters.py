@@ -63,13 +63,9 @@ class RecordFilters(Form):
 
     def offer_records(self, rulebook: Rulebook) -> None:
         never_live = (State.IN_REVIEW, State.CHANGES_REQUESTED, State.REJECTED, State.WITHDRAWN)
-        once_live = rulebook.revisions.exclude(state__in=never_live).order_by("-number")
-        revisions = [revision for revision in once_live if not revision.is_starting_point]
-        set_choices(
-            self,
-            "revision",
-            [_ANY, *((each.number, f"Revision {each.number}") for each in revisions)],
-        )
+        once_live = rulebook.revisions.exclude(state__in=never_live).exclude(parent=None)
+        numbers = list(once_live.order_by("-number").values_list("number", flat=True))
+        set_choices(self, "revision", [_ANY, *((each, f"Revision {each}") for each in numbers)])
         resolvers = User.objects.filter(
             pk__in=rulebook.decisions.filter(_QUEUED).values("resolved_by")
         )
@@ -78,9 +74,12 @@ class RecordFilters(Form):
             "resolver",
             [_ANY, *((each.pk, str(each)) for each in resolvers.order_by("username"))],
         )
-        chosen = [each for each in revisions if str(each.number) == self.data.get("revision")]
+        chosen = [each for each in numbers if str(each) == self.data.get("revision")]
+        offered = once_live.filter(
+            number__in=[*numbers[:_REVISIONS_WHOSE_FACTS_ARE_OFFERED], *chosen]
+        )
         facts: dict[str, str] = {}
-        for revision in (*revisions[:_REVISIONS_WHOSE_FACTS_ARE_OFFERED], *chosen):
+        for revision in offered.order_by("-number"):
             for name, fact in revision.rules.facts.items():
                 for value, spelling in _values_of(fact).items():
                     facts.setdefault(

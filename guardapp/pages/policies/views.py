@@ -5,6 +5,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
+from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -30,6 +31,8 @@ from guardapp.pages.drafts.editor import editor_address
 from guardapp.pages.forms import Form, Paragraphs, posted, set_choices
 from guardapp.pages.policies.handoff import Handoff
 from rulebase.english import counted
+
+_POLICIES_A_PAGE = 50
 
 
 class PolicyForm(Form):
@@ -107,7 +110,8 @@ def policies(request: Request, rulebook: Rulebook) -> HttpResponse:
     readings = rulebook.policies.select_related("created_by", "job").defer(
         "policy_json", "existing", "proposal_json"
     )
-    context = {"form": form, "readings": readings.order_by("-pk"), "nav": "policies"}
+    shown = Paginator(readings.order_by("-pk"), _POLICIES_A_PAGE).get_page(request.GET.get("page"))
+    context = {"form": form, "page": shown, "nav": "policies"}
     return render(request, "policies/list.html", context)
 
 
