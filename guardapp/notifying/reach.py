@@ -1,9 +1,10 @@
 """Whether an event would reach anyone now, and if not, why not."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from django.conf import settings
-from django.db.models import QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
 
 from guardapp.accounts.models import User
 from guardapp.authoring.models import Rulebook
@@ -56,12 +57,25 @@ def reach_of(rulebook: Rulebook, event: Event = Event.URGENT) -> Reach:
     return Reach(email.people, webhook.webhooks, gaps, faults)
 
 
-def latest_try(deliveries: QuerySet[Delivery]) -> Delivery | None:
-    return deliveries.exclude(tried_at=None).order_by("-tried_at").first()
+def latest_emails(people: Collection[User]) -> dict[int, Delivery]:
+    """By the id of the person: the delivery that was tried last, if any was."""
+    return _latest_tries(User.objects.filter(pk__in=[each.pk for each in people]), "person")
 
 
-def _is_failing(deliveries: QuerySet[Delivery]) -> bool:
-    latest = latest_try(deliveries)
+def latest_calls(webhooks: Collection[Webhook]) -> dict[int, Delivery]:
+    """By the id of the webhook: the delivery that was tried last, if any was."""
+    return _latest_tries(Webhook.objects.filter(pk__in=[each.pk for each in webhooks]), "webhook")
+
+
+def _latest_tries(
+    recipients: QuerySet[User] | QuerySet[Webhook], field: str
+) -> dict[int, Delivery]:
+    tried = Delivery.objects.filter(**{field: OuterRef("pk")}, tried_at__isnull=False)
+    latest = recipients.values(latest=Subquery(tried.order_by("-tried_at").values("pk")[:1]))
+    return {getattr(each, f"{field}_id"): each for each in Delivery.objects.filter(pk__in=latest)}
+
+
+def _is_failing(latest: Delivery | None) -> bool:
     return latest is not None and bool(latest.problem)
 
 
@@ -75,7 +89,8 @@ def _by_email(rulebook: Rulebook, event: Event) -> Reach:
         gaps.append(f"{who} has an email address.")
     if gaps:
         return Reach([], [], gaps, [])
-    failing = [each for each in people if _is_failing(Delivery.objects.filter(person=each))]
+    latest = latest_emails(people)
+    failing = [each for each in people if _is_failing(latest.get(each.pk))]
     names = some_of([str(person) for person in failing], 3)
     faults = [f"The latest email to {names} failed."] if failing else []
     return Reach([each for each in people if each not in failing], [], [], faults)
@@ -83,7 +98,7 @@ def _by_email(rulebook: Rulebook, event: Event) -> Reach:
 
 def _by_webhook(rulebook: Rulebook, event: Event) -> Reach:
     webhooks = rulebook.webhooks.filter(removed_at=None).order_by("pk")
-    faults = {each: fault_of(each) for each in webhooks if event in each.events}
+    faults = faults_of([each for each in webhooks if event in each.events])
     if not faults:
         purpose = f" for {event.label.lower()}" if webhooks else ""
         return Reach([], [], [f"No webhook is set{purpose}."], [])
@@ -91,12 +106,17 @@ def _by_webhook(rulebook: Rulebook, event: Event) -> Reach:
     return Reach([], working, [], [fault for fault in faults.values() if fault])
 
 
-def fault_of(webhook: Webhook) -> str:
-    """Empty if it is not known to have one."""
+def faults_of(webhooks: Collection[Webhook]) -> dict[Webhook, str]:
+    """Empty for one that is not known to have a fault."""
+    latest = latest_calls(webhooks)
+    return {each: _fault_of(each, latest.get(each.pk)) for each in webhooks}
+
+
+def _fault_of(webhook: Webhook, latest: Delivery | None) -> str:
     if webhook.gone_at:
         return f"The webhook {quoted(webhook.name)} asked to be sent nothing more."
     if not can_sign(webhook):
         return f"The secret of the webhook {quoted(webhook.name)} cannot be read: replace it."
-    if _is_failing(webhook.deliveries.all()):
+    if _is_failing(latest):
         return f"The latest delivery to the webhook {quoted(webhook.name)} failed."
     return ""

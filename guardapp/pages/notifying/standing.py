@@ -6,7 +6,7 @@ from django.db.models import Q
 
 from guardapp.authoring.models import Rulebook
 from guardapp.notifying.models import Delivery, Event
-from guardapp.notifying.reach import Reach, fault_of, reach_of
+from guardapp.notifying.reach import Reach, faults_of, reach_of
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ def standing_of(rulebook: Rulebook) -> Standing:
     overdue = reach_of(rulebook, Event.OVERDUE)
     webhooks = rulebook.webhooks.filter(removed_at=None).order_by("pk")
     # Everyone who is emailed about urgent replies is emailed about overdue ones too.
-    reasons = [*overdue.faults, *filter(None, map(fault_of, webhooks))]
+    reasons = [*overdue.faults, *filter(None, faults_of(list(webhooks)).values())]
     for reach in (urgent, overdue):
         if not reach.anyone:
             reasons += reach.gaps

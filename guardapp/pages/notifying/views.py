@@ -8,8 +8,8 @@ from guardapp.accounts.models import User
 from guardapp.authoring.models import Role, Rulebook
 from guardapp.authoring.permissions import Permission
 from guardapp.notifying import actions
-from guardapp.notifying.models import Delivery, Event
-from guardapp.notifying.reach import latest_try
+from guardapp.notifying.models import Event
+from guardapp.notifying.reach import latest_calls, latest_emails
 from guardapp.notifying.recipients import everyone_told
 from guardapp.pages.access import Request, action, page, whole
 from guardapp.pages.notifying.deliveries import deliveries_of
@@ -19,14 +19,12 @@ _LATEST_SHOWN = 5
 
 @page(Permission.ADMINISTER, ("GET", "HEAD"))
 def notifications(request: Request, rulebook: Rulebook) -> HttpResponse:
-    people = [
-        (person, events, latest_try(Delivery.objects.filter(person=person)))
-        for person, events in everyone_told(rulebook).items()
-    ]
-    webhooks = [
-        (webhook, list(map(Event, webhook.events)), latest_try(webhook.deliveries.all()))
-        for webhook in rulebook.webhooks.filter(removed_at=None).order_by("pk")
-    ]
+    told = everyone_told(rulebook)
+    emails = latest_emails(told)
+    people = [(person, events, emails.get(person.pk)) for person, events in told.items()]
+    in_use = list(rulebook.webhooks.filter(removed_at=None).order_by("pk"))
+    calls = latest_calls(in_use)
+    webhooks = [(each, list(map(Event, each.events)), calls.get(each.pk)) for each in in_use]
     queue_workers = rulebook.people_with(*map(Role, Permission.RESOLVE.holders))
     context = {
         "has_mail_server": bool(settings.EMAIL_HOST),
