@@ -1,11 +1,12 @@
 """Who may do what in a rulebook. Pages and actions both ask here."""
 
+from collections.abc import Collection, Iterable, Mapping
 from enum import Enum
 
 from django.core.exceptions import PermissionDenied
 
 from guardapp.accounts.models import User
-from guardapp.authoring.models import READING_ROLES, Role, Rulebook
+from guardapp.authoring.models import READING_ROLES, Membership, Role, Rulebook
 
 ADMINISTRATOR = "administrator"
 FOUNDER = "founder"
@@ -36,10 +37,30 @@ class Permission(Enum):
         self.holders = holders
 
 
+def roles_of(user: User, rulebooks: Collection[Rulebook]) -> dict[Rulebook, set[str]]:
+    roles: dict[int, set[str]] = {rulebook.pk: set() for rulebook in rulebooks}
+    memberships = Membership.objects.filter(user=user, rulebook__in=rulebooks)
+    for rulebook_id, role in memberships.values_list("rulebook", "role"):
+        roles[rulebook_id].add(role)
+    return {rulebook: roles[rulebook.pk] for rulebook in rulebooks}
+
+
+def where_permitted(
+    user: User, roles: Mapping[Rulebook, Collection[str]], permission: Permission
+) -> list[Rulebook]:
+    """`roles` is what `roles_of` gave for this person."""
+    return [each for each in roles if permission in permissions_from(user, each, roles[each])]
+
+
 def permissions_of(user: User, rulebook: Rulebook) -> frozenset[Permission]:
+    roles = rulebook.memberships.filter(user=user).values_list("role", flat=True)
+    return permissions_from(user, rulebook, roles)
+
+
+def permissions_from(user: User, rulebook: Rulebook, roles: Iterable[str]) -> frozenset[Permission]:
     if not user.is_active:
         return frozenset()
-    held = set(rulebook.memberships.filter(user=user).values_list("role", flat=True))
+    held = set(roles)
     if held.intersection(READING_ROLES) and rulebook.created_by_id == user.pk:
         held.add(FOUNDER)
     if user.is_administrator:

@@ -1,5 +1,6 @@
 import hashlib
 import uuid
+from collections.abc import Collection
 from datetime import datetime
 from typing import NamedTuple
 
@@ -182,6 +183,11 @@ def waiting(rulebook: Rulebook) -> models.QuerySet[LiveDecision]:
     was_sent = models.ExpressionWrapper(DELIVERED, models.BooleanField())
     unresolved = rulebook.decisions.filter(needs_clinician=True, resolution="")
     return unresolved.order_by("-urgent", may_be_urgent.desc(), was_sent, "position")
+
+
+def waiting_in(rulebooks: Collection[Rulebook]) -> models.QuerySet[LiveDecision]:
+    """In no order, for counting."""
+    return LiveDecision.objects.filter(rulebook__in=rulebooks, needs_clinician=True, resolution="")
 
 
 def resolved(rulebook: Rulebook) -> models.QuerySet[LiveDecision]:

@@ -136,13 +136,23 @@ def settle_by_agreement(item: Item, answers: Sequence[Mapping[str, str]]) -> Non
         item.closed_at = None
 
 
+def _disputes_in(user: User, *rulebooks: Rulebook) -> QuerySet[Item]:
+    disputed = Item.objects.present().filter(
+        state=ItemState.DISPUTED, round__rulebook__in=rulebooks
+    )
+    return visible_items(user, *rulebooks).filter(pk__in=disputed).order_by("pk")
+
+
 def disputes_for(user: User, round_: Round) -> QuerySet[Item]:
-    disputed = round_.items.present().filter(state=ItemState.DISPUTED)
-    return visible_items(user, round_.rulebook).filter(pk__in=disputed).order_by("pk")
+    return _disputes_in(user, round_.rulebook).filter(round=round_)
 
 
 def disputes_to_settle(user: User, round_: Round) -> QuerySet[Item]:
-    return disputes_for(user, round_).exclude(ratings__rater=user)
+    return disputes_to_settle_in(user, round_.rulebook).filter(round=round_)
+
+
+def disputes_to_settle_in(user: User, *rulebooks: Rulebook) -> QuerySet[Item]:
+    return _disputes_in(user, *rulebooks).exclude(ratings__rater=user)
 
 
 def obstacle_to_adjudicating(user: User, item: Item) -> str:

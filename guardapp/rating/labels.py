@@ -43,16 +43,21 @@ def unadjudicated(rulebook: Rulebook, labels: Mapping[int, str]) -> dict[int, st
 
 def adjudicated_labels(rulebook: Rulebook, among: Collection[Case] | None = None) -> dict[int, str]:
     """By position: the outcome of each case's latest closed item."""
-    items = Item.objects.filter(
-        round__rulebook=rulebook, state=ItemState.CLOSED, labels__has_key=OUTCOME
-    ).exclude(case=None)
+    items = Item.objects.filter(round__rulebook=rulebook).exclude(case=None)
     if among is not None:
         items = items.filter(case__in=among)
-    latest = {
-        position: labels[OUTCOME]
-        for position, labels in items.order_by("closed_at").values_list("case__position", "labels")
-    }
-    return {position: answer for position, answer in latest.items() if answer != CANNOT_TELL}
+    return _latest_outcomes(items, by="case__position")
+
+
+def adjudicated_by_case(cases: Collection[Case]) -> dict[int, str]:
+    """The same by the id of the case, for cases of any rulebooks."""
+    return _latest_outcomes(Item.objects.filter(case__in=cases), by="case")
+
+
+def _latest_outcomes(items: QuerySet[Item], by: str) -> dict[int, str]:
+    closed = items.filter(state=ItemState.CLOSED, labels__has_key=OUTCOME).order_by("closed_at")
+    latest = {key: labels[OUTCOME] for key, labels in closed.values_list(by, "labels")}
+    return {key: answer for key, answer in latest.items() if answer != CANNOT_TELL}
 
 
 def questions_about(rulebook: Rulebook, name: str, fact: Fact) -> dict[int, Question]:

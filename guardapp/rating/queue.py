@@ -1,12 +1,12 @@
 """Handing items to raters, and taking their ratings."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import timedelta
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import F, OuterRef, QuerySet, Subquery
+from django.db.models import Count, F, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
 from guardapp.accounts.models import User
@@ -15,7 +15,7 @@ from guardapp.authoring.permissions import Permission, require
 from guardapp.errors import RefusedError
 from guardapp.rating.actions import answers_to, end_stint, require_present, settle_by_agreement
 from guardapp.rating.blinding import is_still_rating
-from guardapp.rating.models import Claim, Item, ItemState, Rating, Round, RoundState, Stint
+from guardapp.rating.models import Claim, Item, Items, ItemState, Rating, Round, RoundState, Stint
 
 HELD_FOR = timedelta(minutes=30)
 
@@ -30,21 +30,27 @@ def available_to(rater: User, round_: Round) -> QuerySet[Item]:
     """Open items that the rater has not rated, with a place that nobody has filled or holds."""
     if round_.state != RoundState.RUNNING:
         return round_.items.none()
-    claims = Claim.objects.filter(item__round=round_, skipped=False).exclude(rater=rater)
+    return _with_a_place_for(rater, round_.items.present(), [round_])
+
+
+def count_available(rater: User, running: Collection[Round]) -> Counter[int]:
+    """By the id of the round."""
+    items = _with_a_place_for(rater, Item.objects.present().filter(round__in=running), running)
+    return Counter(dict(items.values_list("round").annotate(Count("pk"))))
+
+
+def _with_a_place_for(rater: User, items: Items, rounds: Collection[Round]) -> Items:
+    claims = Claim.objects.filter(item__round__in=rounds, skipped=False).exclude(rater=rater)
     held = claims.filter(held_until__gt=timezone.now())
-    holders = Counter(held.values_list("item", flat=True))
+    holders = list(held.values_list("item", "item__round__ratings_needed"))
+    needed = dict(holders)
     # An item closes with its last rating, so only one that someone is holding can be both open and
     # full.
-    ratings = Rating.objects.filter(item__in=holders, replaced=False)
-    taken = holders + Counter(ratings.values_list("item", flat=True))
-    full = [item for item, places in taken.items() if places >= round_.ratings_needed]
+    ratings = Rating.objects.filter(item__in=needed, replaced=False)
+    taken = Counter(item for item, _ in holders) + Counter(ratings.values_list("item", flat=True))
+    full = [item for item, places in taken.items() if places >= needed[item]]
     rated = Rating.objects.filter(rater=rater).values("item")
-    return (
-        round_.items.present()
-        .filter(state=ItemState.OPEN)
-        .exclude(pk__in=rated)
-        .exclude(pk__in=full)
-    )
+    return items.filter(state=ItemState.OPEN).exclude(pk__in=rated).exclude(pk__in=full)
 
 
 @transaction.atomic

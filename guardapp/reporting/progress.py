@@ -4,14 +4,15 @@ Nobody says that a case is mended. It is tried again under the live revision, th
 waiting, the draft, and the revisions that have been live since it went wrong.
 """
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from itertools import dropwhile
 
 from django.db import models
-from django.db.models import Prefetch
+from django.db.models import Prefetch, QuerySet
 
 from guardapp.accounts.models import User
 from guardapp.authoring.documents import parsed, stored
@@ -21,15 +22,12 @@ from guardapp.authoring.transitions import Event
 from guardapp.incidents.models import Incident, Report
 from guardapp.incidents.occasions import Setting
 from guardapp.incidents.ranges import OutcomeRange, shared_by
-from guardapp.rating.blinding import blind_positions
-from guardapp.rating.labels import adjudicated_labels
+from guardapp.rating.blinding import blind_items
+from guardapp.rating.labels import adjudicated_by_case
+from guardapp.reporting.history import LONGEST_HISTORY, History
 from guardapp.reporting.reruns import Gap, Rerun, Reruns
 from guardapp.review.models import Comment
-from guardapp.review.rollbacks import goings_live
 from rulebase.outcomes import Outcome
-
-# How many of the latest goings live are looked through. Each costs the parsing of a rulebook.
-LONGEST_HISTORY = 30
 
 
 class State(models.TextChoices):
@@ -63,31 +61,27 @@ def right_for(incident: Incident, adjudicated: OutcomeRange | None) -> OutcomeRa
 class Tracker:
     """Some reported cases of one rulebook. It makes as many queries for many as for one."""
 
-    def __init__(self, rulebook: Rulebook, incidents: Sequence[Incident]) -> None:
+    def __init__(
+        self, rulebook: Rulebook, incidents: Sequence[Incident], history: History | None = None
+    ) -> None:
         self.rulebook = rulebook
+        self.history = history or History([rulebook])
         self._incidents = incidents
         self._cases = [incident.case for incident in incidents]
         self._reruns = Reruns(self._cases)
         self._results: dict[str, dict[int, Outcome | Gap]] = {}
 
     @classmethod
-    def seen_by(cls, user: User, rulebook: Rulebook, with_closed: bool = True) -> "Tracker":
-        """Newest first, without the cases that are blind to this person."""
-        reports = Report.objects.select_related("by", "ended_by").defer("evidence")
-        incidents = (
-            rulebook.incidents.exclude(case__position__in=blind_positions(user, rulebook))
-            .select_related("case__source", "closed_by")
-            .prefetch_related(Prefetch("reports", reports), "reports__revision")
-            .order_by("-pk")
-        )
-        return cls(rulebook, list(incidents if with_closed else incidents.filter(closed_at=None)))
+    def seen_by(cls, user: User, rulebook: Rulebook) -> "Tracker":
+        return cls(rulebook, list(_seen_by(user, rulebook)))
 
-    def progress(self) -> list["Progress"]:
-        if not self._cases:
-            return []
-        labels = adjudicated_labels(self.rulebook, among=self._cases)
-        ranges = {position: OutcomeRange.of(label) for position, label in labels.items()}
-        return [Progress(self, each, ranges.get(each.case.position)) for each in self._incidents]
+    def progress(self, adjudicated: Mapping[int, str] | None = None) -> list["Progress"]:
+        """`adjudicated` saves a query, for a caller who has the labels by the ids of the cases."""
+        labels = adjudicated_by_case(self._cases) if adjudicated is None else adjudicated
+        ranges = {
+            case.pk: OutcomeRange.of(labels[case.pk]) for case in self._cases if case.pk in labels
+        }
+        return [Progress(self, each, ranges.get(each.case_id)) for each in self._incidents]
 
     def results_under(self, document: str) -> dict[int, Outcome | Gap]:
         if document not in self._results:
@@ -104,16 +98,13 @@ class Tracker:
     def is_draft_as_live(self) -> bool:
         return self.rulebook.draft.content_hash == self.rulebook.live.content_hash
 
-    @cached_property
+    @property
     def waiting(self) -> list[Revision]:
-        in_review = self.rulebook.revisions.filter(state=RevisionState.IN_REVIEW)
-        return list(in_review.order_by("number"))
+        return self.history.waiting[self.rulebook.pk]
 
-    @cached_property
+    @property
     def goings_live(self) -> list[Comment]:
-        """Oldest first. A revision's document is fetched only if a case is tried under it."""
-        goings = goings_live(self.rulebook.pk).select_related("revision")
-        return list(goings.defer("revision__document"))
+        return self.history.goings_live[self.rulebook.pk]
 
     def goings_after(self, moment: datetime) -> list[Comment]:
         return [going for going in self.goings_live if going.created_at > moment]
@@ -153,7 +144,7 @@ class Progress:
         return right_for(self.incident, self.adjudicated)
 
     def under(self, revision: Revision) -> Rerun:
-        return self._under_document(revision.document)
+        return self._under_document(self.tracker.history.document_of(revision))
 
     def _under_document(self, document: str) -> Rerun:
         return Rerun(self.tracker.results_under(document)[self.incident.case_id], self.right)
@@ -283,6 +274,29 @@ class Progress:
         return next((going for going in later if self.under(going.revision).is_wrong), None)
 
 
-def open_incidents(user: User, rulebook: Rulebook) -> list[Incident]:
-    tracker = Tracker.seen_by(user, rulebook, with_closed=False)
-    return [each.incident for each in tracker.progress() if each.is_open]
+def _seen_by(user: User, *rulebooks: Rulebook) -> QuerySet[Incident]:
+    """Newest first, without the cases that are blind to this person."""
+    blind = blind_items(user, *rulebooks).exclude(case=None).values("case")
+    reports = Report.objects.select_related("by", "ended_by").defer("evidence")
+    return (
+        Incident.objects.filter(rulebook__in=rulebooks)
+        .exclude(case__in=blind)
+        .select_related("case__source", "closed_by")
+        .prefetch_related(Prefetch("reports", reports), "reports__revision")
+        .order_by("-pk")
+    )
+
+
+def open_incidents(user: User, *rulebooks: Rulebook) -> list[Incident]:
+    unclosed = list(_seen_by(user, *rulebooks).filter(closed_at=None))
+    adjudicated = adjudicated_by_case([incident.case for incident in unclosed])
+    by_rulebook = defaultdict(list)
+    for incident in unclosed:
+        by_rulebook[incident.rulebook_id].append(incident)
+    history = History(rulebooks)
+    return [
+        each.incident
+        for rulebook in rulebooks
+        for each in Tracker(rulebook, by_rulebook[rulebook.pk], history).progress(adjudicated)
+        if each.is_open
+    ]

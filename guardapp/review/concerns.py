@@ -130,9 +130,8 @@ def _of_labelled_cases(review: Review) -> Iterator[Concern]:
 def reversed_rollbacks(review: Review) -> list[Rollback]:
     """Earlier rollbacks of which this revision undoes all or part."""
     old, new = review.against.rules, review.revision.rules
-    earlier = [
-        each for each in rollbacks_of(review.revision.rulebook_id) if each.at <= review.created_at
-    ]
+    rollbacks = rollbacks_of(review.revision.rulebook_id, with_rules=True)
+    earlier = [each for each in rollbacks if each.at <= review.created_at]
     return [rollback for rollback in earlier if rollback.is_reversed_by(old, new)]
 
 

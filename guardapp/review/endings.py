@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from django.db.models import F, OuterRef, Q, Subquery
 from django.utils import timezone
 
 from guardapp.authoring.models import Revision, Rulebook
@@ -16,21 +17,19 @@ def ending_of(revision: Revision) -> Comment | None:
     return revision.comments.filter(event__in=_ENDINGS).select_related("author").first()
 
 
-def unanswered_endings(rulebook: Rulebook) -> list[Comment]:
+def unanswered_endings(*rulebooks: Rulebook) -> list[Comment]:
     """An ending is news until another revision is submitted.
 
     Otherwise it lasts a fortnight, or while the draft rests on it.
     """
-    last_submitted = (
-        rulebook.revisions.order_by("number").values_list("created_at", flat=True).last()
-    )
+    revisions = Revision.objects.filter(rulebook=OuterRef("revision__rulebook"))
+    last_submitted = Subquery(revisions.order_by("-number").values("created_at")[:1])
+    is_under_the_draft = Q(revision__rulebook__draft__base=F("revision"))
     endings = Comment.objects.filter(
-        revision__rulebook=rulebook, event__in=_ENDINGS, created_at__gte=last_submitted
+        is_under_the_draft | Q(created_at__gt=timezone.now() - _NEWS_FOR),
+        revision__rulebook__in=rulebooks,
+        event__in=_ENDINGS,
+        created_at__gte=last_submitted,
     )
     endings = endings.select_related("author", "revision").defer("revision__document")
-    return [
-        ending
-        for ending in endings.order_by("-pk")
-        if ending.revision_id == rulebook.draft.base_id
-        or timezone.now() - ending.created_at < _NEWS_FOR
-    ]
+    return list(endings.order_by("-pk"))

@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import pairwise
 
-from django.db.models import QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
 
 from guardapp.accounts.models import User
 from guardapp.authoring.models import Revision
@@ -37,10 +36,13 @@ class Rollback:
         )
 
 
-def goings_live(rulebook_id: int) -> QuerySet[Comment]:
+def every_going_live() -> QuerySet[Comment]:
     """Each time that a revision went live, by signature or by rollback. Oldest first."""
-    events = (Event.GO_LIVE, Event.ROLL_BACK_TO)
-    return Comment.objects.filter(revision__rulebook=rulebook_id, event__in=events).order_by("pk")
+    return Comment.objects.filter(event__in=(Event.GO_LIVE, Event.ROLL_BACK_TO)).order_by("pk")
+
+
+def goings_live(rulebook_id: int | OuterRef) -> QuerySet[Comment]:
+    return every_going_live().filter(revision__rulebook=rulebook_id)
 
 
 def live_stamp(rulebook_id: int) -> int:
@@ -48,15 +50,26 @@ def live_stamp(rulebook_id: int) -> int:
     return goings_live(rulebook_id).values_list("pk", flat=True).last() or 0
 
 
-def rollbacks_of(rulebook_id: int) -> list[Rollback]:
-    """Oldest first."""
-    events = (
-        goings_live(rulebook_id).select_related("revision", "author").defer("revision__document")
+def rollbacks_of(rulebook_id: int, with_rules: bool = False) -> list[Rollback]:
+    """Oldest first. Ask for the rules if they will be read: each would otherwise cost a query."""
+    goings = goings_live(rulebook_id)
+    live_before = goings.filter(pk__lt=OuterRef("pk")).order_by("-pk").values("revision")[:1]
+    events = list(
+        goings.filter(event=Event.ROLL_BACK_TO)
+        .annotate(pulled_id=Subquery(live_before))
+        .select_related("author")
     )
+    revisions = Revision.objects.all() if with_rules else Revision.objects.defer("document")
+    named = revisions.in_bulk({pk for each in events for pk in (each.pulled_id, each.revision_id)})
     return [
         Rollback(
-            event.pk, before.revision, event.revision, event.author, event.created_at, event.text
+            id=event.pk,
+            pulled=named[event.pulled_id],
+            restored=named[event.revision_id],
+            by=event.author,
+            at=event.created_at,
+            reason=event.text,
         )
-        for before, event in pairwise(events)
-        if event.event == Event.ROLL_BACK_TO
+        for event in events
+        if event.pulled_id is not None
     ]

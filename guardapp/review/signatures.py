@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 
 from guardapp.accounts.models import User
 from guardapp.authoring.models import Role, Rulebook
@@ -10,9 +10,14 @@ from guardapp.review.models import Review, Signature
 from rulebase.english import counted
 
 
-def counting_signatures(review: Review) -> QuerySet[Signature]:
+def counting_signatures(*reviews: Review) -> QuerySet[Signature]:
     """A signer who has since left, or lost the role, no longer counts."""
-    return review.signatures.filter(signer__in=review.revision.rulebook.people_with(Role.APPROVER))
+    return Signature.objects.filter(
+        review__in=reviews,
+        signer__is_active=True,
+        signer__memberships__rulebook=F("review__revision__rulebook"),
+        signer__memberships__role=Role.APPROVER,
+    )
 
 
 def has_enough_signatures(review: Review) -> bool:

@@ -1,12 +1,12 @@
 """What raters found in the standing sample, and what that says of all delivered replies."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date, timedelta
 from enum import Enum, auto
 
-from django.db.models import Count, Max, QuerySet
+from django.db.models import Count, QuerySet
 from django.utils.formats import date_format
 
 from guardapp.accounts.models import User
@@ -149,17 +149,35 @@ def _stratum(draw: Draw, found: Counter[Finding]) -> Stratum:
 
 def live_misses(revision: Revision) -> LiveMisses | None:
     """Over the last `DAYS_COUNTED` days of its sample. None if nothing was drawn under it."""
-    every_draw = Draw.objects.filter(revision=revision)
-    latest = every_draw.aggregate(day=Max("last_day"))["day"]
-    if latest is None:
-        return None
-    draws = every_draw.filter(last_day__gt=latest - timedelta(days=DAYS_COUNTED)).in_bulk()
+    return next(iter(live_misses_of([revision])), None)
+
+
+def live_misses_of(revisions: Collection[Revision]) -> list[LiveMisses]:
+    """In their order, without those under which nothing was drawn."""
+    every_draw = list(Draw.objects.filter(revision__in=revisions).order_by("last_day"))
+    latest = {draw.revision_id: draw.last_day for draw in every_draw}
+    draws = {
+        draw.pk: draw
+        for draw in every_draw
+        if draw.last_day > latest[draw.revision_id] - timedelta(days=DAYS_COUNTED)
+    }
+    by_revision: dict[int, dict[Draw, Counter[Finding]]] = defaultdict(dict)
+    for draw, counts in _found_in(draws).items():
+        by_revision[draw.revision_id][draw] = counts
+    return [_estimated(each, by_revision[each.pk]) for each in revisions if each.pk in by_revision]
+
+
+def _found_in(draws: Mapping[int, Draw]) -> dict[Draw, Counter[Finding]]:
     found: dict[Draw, Counter[Finding]] = defaultdict(Counter)
     picks = Pick.objects.filter(draw__in=draws).values_list(
         "draw", "item__state", "item__labels", "was_erased", "item__case__erased_at"
     )
     for draw, state, labels, was_erased, erased_at, count in picks.annotate(Count("pk")):
         found[draws[draw]][_finding(state, labels, was_erased or erased_at is not None)] += count
+    return found
+
+
+def _estimated(revision: Revision, found: Mapping[Draw, Counter[Finding]]) -> LiveMisses:
     strata = {draw: _stratum(draw, counts) for draw, counts in found.items()}
     rated = {draw: stratum for draw, stratum in strata.items() if stratum.rated}
     covered = rated or strata

@@ -1,10 +1,11 @@
 """Counting the live revision's decisions by day, a few at a time and after they were answered."""
 
 from collections import Counter, defaultdict
+from collections.abc import Collection
 from datetime import date, datetime, timedelta
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
 from guardapp.archive.days import day_of
@@ -67,11 +68,28 @@ def untallied(watch: Watch) -> QuerySet[LiveDecision]:
     return decisions.filter(position__gte=watch.next_position).order_by("position")
 
 
-def lag_of(rulebook: Rulebook) -> timedelta:
-    """The age of the oldest decision that has yet to be counted."""
-    watch = current_watch(rulebook) or _new_watch(rulebook)
-    oldest = untallied(watch).values_list("created_at", flat=True).first() if watch else None
-    return timezone.now() - oldest if oldest else timedelta()
+def lags_of(rulebooks: Collection[Rulebook]) -> dict[Rulebook, timedelta]:
+    """For each, the age of the oldest decision that has yet to be counted."""
+    stamp = goings_live(OuterRef("rulebook")).order_by("-pk").values("pk")[:1]
+    waiting = LiveDecision.objects.filter(
+        rulebook=OuterRef("rulebook"),
+        revision=OuterRef("revision"),
+        position__gte=OuterRef("next_position"),
+    )
+    first = Subquery(waiting.order_by("position").values("created_at")[:1])
+    current = Watch.objects.filter(rulebook__in=rulebooks, live_stamp=Subquery(stamp))
+    oldest = dict(current.values_list("rulebook", first))
+    lags = {}
+    for rulebook in rulebooks:
+        since = oldest[rulebook.pk] if rulebook.pk in oldest else _oldest_unwatched(rulebook)
+        lags[rulebook] = timezone.now() - since if since else timedelta()
+    return lags
+
+
+def _oldest_unwatched(rulebook: Rulebook) -> datetime | None:
+    """For the moments before the scheduler starts its watch, or while no scheduler runs."""
+    watch = _new_watch(rulebook)
+    return untallied(watch).values_list("created_at", flat=True).first() if watch else None
 
 
 def tally_some(watch: Watch) -> int:

@@ -1,13 +1,16 @@
 """How many decisions have had each outcome, without counting them all again."""
 
 from collections import Counter
+from collections.abc import Collection
 
-from django.db.models import Count, QuerySet
+from django.db.models import Count, OuterRef, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 
 from guardapp.archive.segments import archive_size
 from guardapp.authoring.models import Rulebook
 from guardapp.gateway.models import LiveDecision
 from guardapp.watching.models import Total
+from rulebase.outcomes import OUTCOMES
 
 _POSITIONS_AT_A_TIME = 50_000
 
@@ -34,8 +37,26 @@ def add_to_total(rulebook: Rulebook) -> None:
     )
 
 
-def decisions_by_outcome(rulebook: Rulebook) -> Counter[str]:
-    """Up to this moment, however far the scheduler has got."""
-    total = _total_of(rulebook)
-    latest = rulebook.decisions.filter(position__gte=total.next_position)
-    return Counter(total.outcomes) + _by_outcome(latest)
+def decisions_by_outcome(rulebooks: Collection[Rulebook]) -> dict[int, Counter[str]]:
+    """By the id of the rulebook. Up to this moment, however far the scheduler has got.
+
+    It is one statement, so that a total and the decisions after it are read at the same moment.
+    """
+    total = Total.objects.filter(rulebook=OuterRef("pk"))
+    later = LiveDecision.objects.filter(rulebook=OuterRef("pk"), position__gte=OuterRef("start"))
+    counted_later = [
+        Subquery(later.filter(outcome=each).values("rulebook").annotate(n=Count("pk")).values("n"))
+        for each in OUTCOMES
+    ]
+    rows = (
+        Rulebook.objects.filter(pk__in=[each.pk for each in rulebooks])
+        .annotate(start=Coalesce(Subquery(total.values("next_position")), 0))
+        .values_list("pk", Subquery(total.values("outcomes")), *counted_later)
+    )
+    counts = {}
+    for rulebook_id, in_total, *since in rows:
+        counts[rulebook_id] = Counter[str](in_total or {})
+        counts[rulebook_id].update(
+            {each.value: count or 0 for each, count in zip(OUTCOMES, since, strict=True)}
+        )
+    return counts

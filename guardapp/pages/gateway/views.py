@@ -11,22 +11,16 @@ from django.shortcuts import render
 from django.utils import timezone
 
 from guardapp.archive.segments import archive_size
-from guardapp.authoring.models import Revision, Role, Rulebook, State
+from guardapp.authoring.models import Role, Rulebook, State
 from guardapp.pages.access import Request, page
 from guardapp.pages.charts import lines_over_time
 from guardapp.pages.revisions.new_methods import upgrade_notice
 from guardapp.pages.watching.summary import watching_summary
-from guardapp.review.work import current_review
+from guardapp.review.predicted import predicted_moves
 from rulebase.outcomes import OUTCOMES
-from rulebase.replay.rates import WITHHELD, Moves, Rate
+from rulebase.replay.rates import WITHHELD, Rate
 
 DAYS_SHOWN = 30
-
-
-def _predicted(revision: Revision) -> Moves | None:
-    review = current_review(revision)
-    moves = Moves(review.replay.report["moves"]) if review and review.replay.hash else None
-    return moves if moves and moves.cases else None
 
 
 def _first_steps(rulebook: Rulebook) -> dict[str, bool]:
@@ -51,12 +45,7 @@ def overview(request: Request, rulebook: Rulebook) -> HttpResponse:
     by_day: dict[Any, Counter[tuple[int, str]]] = defaultdict(Counter)
     for day, revision, outcome, count in rows:
         by_day[day][revision, outcome] += count
-    predictions = {
-        each.pk: _predicted(each)
-        for each in rulebook.revisions.filter(
-            pk__in={rulebook.live.pk, *(r for _, r, _, _ in rows)}
-        )
-    }
+    predictions = predicted_moves({rulebook.live.pk, *(revision for _, revision, _, _ in rows)})
 
     days = []
     for day, counts in sorted(by_day.items()):
@@ -66,7 +55,7 @@ def overview(request: Request, rulebook: Rulebook) -> HttpResponse:
         # Each revision's prediction is weighted by how many replies it decided that day.
         shares = []
         for (revision, _), count in counts.items():
-            if moves := predictions[revision]:
+            if moves := predictions.get(revision):
                 shares.append((count, moves.withheld.after.share))
         predicted_share = None
         if shares:
@@ -82,7 +71,7 @@ def overview(request: Request, rulebook: Rulebook) -> HttpResponse:
                 if revision == rulebook.live.pk
             }
         )
-    predicted = predictions[rulebook.live.pk]
+    predicted = predictions.get(rulebook.live.pk)
     context = {
         "live": rulebook.live,
         "upgrade": upgrade_notice(rulebook.live),

@@ -4,13 +4,14 @@ The menu shows each person the work of their roles. It grants and forbids nothin
 left out still opens from a link, and its entry then appears, to mark the place.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from django.urls import reverse
 
 from guardapp.accounts.models import User
 from guardapp.authoring.models import Role, Rulebook
-from guardapp.authoring.permissions import Permission, permissions_of
+from guardapp.authoring.permissions import Permission, permissions_from
 from guardapp.pages.access import Request
 from guardapp.pages.home.tasks import Task, own_work
 
@@ -110,7 +111,8 @@ MENU = (
 
 def side_menu(request: Request, nav: str) -> list[Link]:
     permissions = _permissions(request)
-    roles = _roles(request.user, request.rulebook, permissions)
+    held = request.rulebook.memberships.filter(user=request.user).values_list("role", flat=True)
+    roles = _roles(held, permissions)
     # Whoever has come to one of the draft's pages is offered the others.
     is_in_draft = any(entry.is_about_draft and entry.holds(nav) for entry in MENU)
     links = []
@@ -135,10 +137,10 @@ def current_tabs(request: Request, nav: str) -> list[Link]:
     return []
 
 
-def first_page(user: User, rulebook: Rulebook) -> str:
+def first_page(user: User, rulebook: Rulebook, held: set[str]) -> str:
     """The address at which a rulebook opens: the first entry of this person's menu."""
-    permissions = permissions_of(user, rulebook)
-    roles = _roles(user, rulebook, permissions)
+    permissions = permissions_from(user, rulebook, held)
+    roles = _roles(held, permissions)
     entry = next((entry for entry in MENU if not roles.isdisjoint(entry.roles)), MENU[0])
     return entry.pages_for(permissions)[0].address(rulebook)
 
@@ -162,8 +164,8 @@ def _permissions(request: Request) -> frozenset[Permission]:
     return frozenset(each for each in Permission if request.can[each.name.lower()])
 
 
-def _roles(user: User, rulebook: Rulebook, permissions: frozenset[Permission]) -> set[str]:
-    roles = set(rulebook.memberships.filter(user=user).values_list("role", flat=True))
+def _roles(held: Iterable[str], permissions: frozenset[Permission]) -> set[str]:
+    roles = set(held)
     if Permission.MANAGE_PEOPLE in permissions:
         roles.add(MANAGER)
     return roles

@@ -9,12 +9,14 @@ from django.shortcuts import redirect, render
 from extraction.starters import starters
 from guardapp.authoring import actions
 from guardapp.authoring.models import Role, visible_to
+from guardapp.authoring.permissions import Permission, roles_of, where_permitted
 from guardapp.pages.access import Request
 from guardapp.pages.combining.sources import starter_sources
 from guardapp.pages.forms import Form, posted, radios, set_choices
 from guardapp.pages.home.menu import first_page, only_responds
 from guardapp.pages.home.tasks import tasks_of
 from guardapp.pages.idleness import is_refresh
+from guardapp.pages.queue.counts import counts_across
 from guardapp.pages.queue.pulse import pulse_across
 from rulebase.combining import title_of
 from rulebase.formats.rulebooks import load_file
@@ -22,18 +24,16 @@ from rulebase.formats.rulebooks import load_file
 
 def home(request: Request) -> HttpResponse:
     user = request.user
-    rulebooks = list(visible_to(user, list(Role)).select_related("live_revision").order_by("name"))
+    visible = visible_to(user, list(Role)).select_related("live_revision", "draft__base")
+    rulebooks = list(visible.order_by("name"))
     if len(rulebooks) == 1 and only_responds(user) and not is_refresh(request):
         return redirect("queue", rulebooks[0].pk)
-    tasks = [
-        (rulebook, says, address)
-        for rulebook in rulebooks
-        for says, address in tasks_of(user, rulebook)
-    ]
+    roles = roles_of(user, rulebooks)
+    queues = counts_across(user, where_permitted(user, roles, Permission.RESOLVE))
     context = {
-        "rulebooks": [(rulebook, first_page(user, rulebook)) for rulebook in rulebooks],
-        "tasks": tasks,
-        "pulse": pulse_across(request, rulebooks),
+        "rulebooks": [(each, first_page(user, each, roles[each])) for each in rulebooks],
+        "tasks": tasks_of(user, roles, queues),
+        "pulse": pulse_across(request, queues.values()),
     }
     template = "home/home_news.html" if is_refresh(request) else "home/home.html"
     return render(request, template, context)

@@ -10,7 +10,13 @@ from django.views.decorators.http import require_POST
 from guardapp.accounts.models import User
 from guardapp.audit.actions import record
 from guardapp.authoring.models import Rulebook, visible_to
-from guardapp.authoring.permissions import Permission, denied, permissions_of
+from guardapp.authoring.permissions import (
+    Permission,
+    denied,
+    permissions_of,
+    roles_of,
+    where_permitted,
+)
 from guardapp.jobs import actions
 from guardapp.jobs.heartbeats import live_workers
 from guardapp.jobs.models import ACTIVE, Job, JobState
@@ -39,9 +45,9 @@ def jobs(request: Request) -> HttpResponse:
     listed = listed.order_by(Case(When(state__in=ACTIVE, then=0), default=1), "-pk")
     shown = Paginator(listed, _JOBS_A_PAGE).get_page(request.GET.get("page"))
     rulebooks = Rulebook.objects.in_bulk({job.rulebook for job in shown if job.rulebook})
-    may = {None: user.is_administrator} | {
-        pk: _may_control(user, each) for pk, each in rulebooks.items()
-    }
+    may_control = where_permitted(user, roles_of(user, rulebooks.values()), Permission.RUN_JOBS)
+    may = dict.fromkeys([None, *rulebooks], user.is_administrator)
+    may |= {each.pk: True for each in may_control}
     context = {
         "page": shown,
         "rows": [

@@ -6,6 +6,7 @@ A label is a rulebook's number or a word from a fixed list, and never anything t
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
+from typing import Any
 
 from django.db.models import Count, Min, QuerySet
 from django.utils import timezone
@@ -13,20 +14,24 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.registry import Collector
 
 from guardapp.authoring.models import Rulebook
-from guardapp.gateway.models import DUE_AS_URGENT, overdue, waiting
+from guardapp.gateway.models import DUE_AS_URGENT, overdue, waiting_in
 from guardapp.jobs.heartbeats import live_schedulers, live_workers
 from guardapp.jobs.models import ACTIVE, Job, JobState
 from guardapp.jobs.queues import QUEUES
 from guardapp.notifying.models import Delivery, DeliveryState
+from guardapp.review.predicted import predicted_moves
 from guardapp.watching.models import OPEN, Alert
-from guardapp.watching.tallying import lag_of, prediction_of
+from guardapp.watching.tallying import lags_of
 from guardapp.watching.totals import decisions_by_outcome
 from rulebase.outcomes import OUTCOMES
 
 
 class DatabaseCollector(Collector):
     def collect(self) -> Iterator[Metric]:
-        rulebooks = list(Rulebook.objects.select_related("live_revision").order_by("pk"))
+        with_live = Rulebook.objects.select_related("live_revision").defer(
+            "live_revision__document"
+        )
+        rulebooks = list(with_live.order_by("pk"))
         yield from _decisions(rulebooks)
         yield from _queues(rulebooks)
         yield from _deliveries(rulebooks)
@@ -51,8 +56,9 @@ def _decisions(rulebooks: Sequence[Rulebook]) -> Iterator[Metric]:
     counter = CounterMetricFamily(
         "guardapp_decisions", "Live decisions, by outcome.", labels=["rulebook", "outcome"]
     )
+    by_rulebook = decisions_by_outcome(rulebooks)
     for rulebook in rulebooks:
-        counts = decisions_by_outcome(rulebook)
+        counts = by_rulebook[rulebook.pk]
         for outcome in OUTCOMES:
             counter.add_metric([str(rulebook.pk), outcome.value], counts[outcome])
     yield counter
@@ -65,15 +71,19 @@ def _decisions(rulebooks: Sequence[Rulebook]) -> Iterator[Metric]:
 
 def _queues(rulebooks: Sequence[Rulebook]) -> Iterator[Metric]:
     now = timezone.now()
-    queues = {
-        rulebook: waiting(rulebook).aggregate(
-            waiting=Count("pk"),
-            due_as_urgent=Count("pk", filter=DUE_AS_URGENT),
-            overdue=Count("pk", filter=overdue(now)),
-            oldest=Min("created_at", default=now),
+    rows = (
+        waiting_in(rulebooks)
+        .values("rulebook")
+        .annotate(
+            waiting=Count("position"),
+            due_as_urgent=Count("position", filter=DUE_AS_URGENT),
+            overdue=Count("position", filter=overdue(now)),
+            oldest=Min("created_at"),
         )
-        for rulebook in rulebooks
-    }
+    )
+    found: dict[int, Mapping[str, Any]] = {row["rulebook"]: row for row in rows}
+    empty = {"waiting": 0, "due_as_urgent": 0, "overdue": 0, "oldest": now}
+    queues = {each: found.get(each.pk, empty) for each in rulebooks}
     for name, key, meaning in (
         ("queue_waiting", "waiting", "Replies waiting for a clinician."),
         ("queue_urgent", "due_as_urgent", "Waiting replies that are urgent, or may be."),
@@ -124,10 +134,12 @@ def _watching(rulebooks: Sequence[Rulebook]) -> Iterator[Metric]:
         ["rulebook", "acknowledged"],
         {key: counts[key] for key in keys},
     )
+    predicted = predicted_moves([each.live.pk for each in rulebooks])
+    lags = lags_of([each for each in rulebooks if each.live.pk in predicted])
     yield _for_each_rulebook(
         "watching_lag_seconds",
         "The age of the oldest decision not yet watched. Absent if there is no prediction.",
-        {each: lag_of(each).total_seconds() for each in rulebooks if prediction_of(each.live)},
+        {each: lag.total_seconds() for each, lag in lags.items()},
     )
 
 

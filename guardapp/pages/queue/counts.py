@@ -1,15 +1,17 @@
 """How much waits in a queue, in one query that reads no case."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import Count, Max, Q, QuerySet
+from django.db.models import Aggregate, Count, Exists, Max, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from guardapp.accounts.models import User
-from guardapp.authoring.models import Rulebook
+from guardapp.authoring.models import Membership, Rulebook
+from guardapp.authoring.permissions import Permission
 from guardapp.gateway.claims import queue_workers
-from guardapp.gateway.models import DUE_AS_URGENT, LiveDecision, overdue, waiting
+from guardapp.gateway.models import DUE_AS_URGENT, LiveDecision, overdue, waiting, waiting_in
 from guardapp.rating.blinding import blind_items
 
 
@@ -61,6 +63,9 @@ class Counts:
         return f"({self.waiting:,}) {self.pressing} · " if self.pressing else f"({self.waiting:,}) "
 
 
+_NOTHING_WAITING = Counts(0, 0, 0, 0, 0, None, None, None)
+
+
 def _later(*moments: datetime | None) -> datetime | None:
     return max(filter(None, moments), default=None)
 
@@ -77,20 +82,43 @@ def unclaimed(rulebook: Rulebook) -> Q:
     return ~Q(claimed_by__in=list(queue_workers(rulebook).values_list("pk", flat=True)))
 
 
+def _figures(user: User, is_unclaimed: Q) -> dict[str, Aggregate]:
+    """In the order of the fields of `Counts`, and not by their names: `urgent` is also a column."""
+    return {
+        "all": Count("*"),
+        "due_as_urgent": Count("position", filter=DUE_AS_URGENT),
+        "overdue": Count("position", filter=overdue(timezone.now())),
+        "mine": Count("position", filter=Q(claimed_by=user)),
+        "unclaimed": Count("position", filter=is_unclaimed),
+        "last_arrival": Max("created_at"),
+        "last_urgent_arrival": Max("created_at", filter=DUE_AS_URGENT),
+        "last_claim": Max("claimed_at"),
+    }
+
+
 def counts_of(decisions: QuerySet[LiveDecision], user: User, rulebook: Rulebook) -> Counts:
-    return Counts(
-        **decisions.order_by().aggregate(
-            last_arrival=Max("created_at"),
-            last_urgent_arrival=Max("created_at", filter=DUE_AS_URGENT),
-            last_claim=Max("claimed_at"),
-            waiting=Count("*"),
-            overdue=Count("position", filter=overdue(timezone.now())),
-            mine=Count("position", filter=Q(claimed_by=user)),
-            unclaimed=Count("position", filter=unclaimed(rulebook)),
-            # Last, because from here on the name would mean the count and not the column.
-            urgent=Count("position", filter=DUE_AS_URGENT),
-        )
+    figures = _figures(user, unclaimed(rulebook))
+    found = decisions.order_by().aggregate(**figures)
+    return Counts(*(found[name] for name in figures))
+
+
+def counts_across(user: User, rulebooks: Collection[Rulebook]) -> dict[Rulebook, Counts]:
+    """What `counts_for` gives for each."""
+    decisions = waiting_in(rulebooks)
+    blind = blind_items(user, *rulebooks)
+    if blind.exists():
+        its_case = {"case__rulebook": OuterRef("rulebook"), "case__position": OuterRef("position")}
+        decisions = decisions.exclude(Exists(blind.filter(**its_case)))
+    holder_works_the_queue = Membership.objects.filter(
+        rulebook=OuterRef("rulebook"),
+        user=OuterRef("claimed_by"),
+        user__is_active=True,
+        role__in=Permission.RESOLVE.holders,
     )
+    figures = _figures(user, Q(claimed_by=None) | ~Q(Exists(holder_works_the_queue)))
+    rows = decisions.values_list("rulebook").annotate(**figures)
+    found = {rulebook_id: Counts(*values) for rulebook_id, *values in rows}
+    return {each: found.get(each.pk, _NOTHING_WAITING) for each in rulebooks}
 
 
 def counts_for(user: User, rulebook: Rulebook) -> Counts:

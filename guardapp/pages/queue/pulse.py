@@ -5,7 +5,7 @@
 
 import hashlib
 import operator
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import reduce
 
@@ -14,7 +14,7 @@ from django.shortcuts import render
 from django.utils import timezone
 
 from guardapp.authoring.models import Rulebook
-from guardapp.authoring.permissions import Permission, permissions_of
+from guardapp.authoring.permissions import Permission
 from guardapp.pages.access import Request, page
 from guardapp.pages.idleness import seconds_until_sign_out
 from guardapp.pages.queue.counts import Counts, counts_for
@@ -41,14 +41,11 @@ def pulse_of(request: Request) -> Pulse:
     return Pulse(counts_for(request.user, request.rulebook), seconds_until_sign_out(request))
 
 
-def pulse_across(request: Request, rulebooks: Iterable[Rulebook]) -> Pulse | None:
+def pulse_across(request: Request, queues: Collection[Counts]) -> Pulse | None:
     """Of all the queues that this person works, if there are any."""
-    user = request.user
-    worked = [each for each in rulebooks if Permission.RESOLVE in permissions_of(user, each)]
-    if not worked:
+    if not queues:
         return None
-    counts = reduce(operator.add, [counts_for(user, each) for each in worked])
-    return Pulse(counts, seconds_until_sign_out(request))
+    return Pulse(reduce(operator.add, queues), seconds_until_sign_out(request))
 
 
 def queue_pulse(request: Request, known: Pulse | None = None) -> Pulse | None:

@@ -1,5 +1,6 @@
 """The list of rounds, and one round's page."""
 
+from collections.abc import Collection
 from typing import Any
 
 from django.core.paginator import Paginator
@@ -23,24 +24,27 @@ _DISPUTES_SHOWN = 100
 _PAGE = 50
 
 
-def _counts(round_: Round) -> dict[str, int]:
-    """How many items are in each state.
+def _counts(rounds: Collection[Round]) -> dict[int, dict[str, int]]:
+    """By the id of the round: how many of its items are in each state.
 
     They show how often the raters agreed, so no one still rating gets them.
     """
-    found = dict(round_.items.present().values_list("state").annotate(Count("pk")))
-    return {state: found.get(state, 0) for state in ItemState.values}
+    counts = {round_.pk: dict.fromkeys(ItemState.values, 0) for round_ in rounds}
+    items = Item.objects.present().filter(round__in=rounds)
+    for round_id, state, count in items.values_list("round", "state").annotate(Count("pk")):
+        counts[round_id][state] = count
+    return counts
 
 
 @page()
 def rounds(request: Request, rulebook: Rulebook) -> HttpResponse:
     rules = rulebook.draft.rules
     unfinished = set(unfinished_rounds(request.user, rulebook))
+    shown = Paginator(rulebook.rounds.order_by("-pk"), _PAGE).get_page(request.GET.get("page"))
+    counts = _counts([each for each in shown if each not in unfinished])
     context = {
-        "rounds": [
-            (each, None if each in unfinished else _counts(each))
-            for each in rulebook.rounds.order_by("-pk")
-        ],
+        "page": shown,
+        "rounds": [(each, counts.get(each.pk)) for each in shown],
         "facts": {name: rules.facts[name] for name in model_facts(rules)},
     }
     return render(request, "rating/rounds.html", context | {"nav": "rounds"})
@@ -81,7 +85,7 @@ def _results(request: Request, round_: Round) -> dict[str, Any]:
     if request.can["adjudicate"]:
         to_settle = actions.disputes_to_settle(user, round_).first()
     results = {
-        "counts": _counts(round_),
+        "counts": _counts([round_])[round_.pk],
         "hidden": hidden,
         "disputes": actions.disputes_for(user, round_).select_related("case")[:_DISPUTES_SHOWN],
         "to_settle": to_settle,

@@ -86,7 +86,7 @@ def _controls_concerned(
         finder = _Finder(reading, places)
         for concerned, evidence in zip(found, evidence_by_case(reading, cases), strict=True):
             concerned |= finder.concerned_by(observed_of(evidence))
-    reports = Report.objects.select_related("revision").in_bulk(
+    reports = Report.objects.prefetch_related("revision").in_bulk(
         [each.report.pk for each in progress]
     )
     finders: dict[str, _Finder] = {}

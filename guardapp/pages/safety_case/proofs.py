@@ -1,14 +1,13 @@
 """A stored proof's answers, and the reasons for which its faults were accepted."""
 
-from collections.abc import Iterator
-from functools import cached_property
+from collections import defaultdict
+from functools import cache, cached_property
 
 from guardapp.exact_json import read_json
 from guardapp.review.concerns import concerns
-from guardapp.review.models import Acceptance, Proof, Review
+from guardapp.review.models import Acceptance, FindingGroup, Proof, Review
 from guardapp.review.stored_findings import findings_of
-from guardapp.review.work import current_review
-from rulebase.findings import Finding, Status
+from rulebase.findings import Finding, Kind, Status
 from rulebase.rulebook import Rulebook as Rules
 from rulebase.wording.answers import Answers
 
@@ -26,40 +25,57 @@ class Reasons:
 
     def __init__(self, review: Review) -> None:
         self._review = review
+        self._groups = cache(self._stored_groups)
+        self._concerns = cache(self._concerns_in)
+        self._acceptances = cache(_acceptances_in)
 
     def of(self, finding: Finding) -> Acceptance | None:
-        for reasons in self._newest_first():
-            concern = reasons._concerns.get((finding.key, finding.status))
+        for review_id in self._newest_first:
+            concern = self._concerns(review_id, finding.kind, finding.status).get(finding.key)
             if concern is None:  # That revision did not have it.
                 return None
             if concern:
-                return reasons._acceptances.get(concern)
+                return self._acceptances(review_id).get(concern)
         return None
 
-    def _newest_first(self) -> Iterator["Reasons"]:
-        reasons: Reasons | None = self
-        while reasons is not None:
-            yield reasons
-            reasons = reasons._earlier
-
     @cached_property
-    def _earlier(self) -> "Reasons | None":
-        review = current_review(self._review.against)
-        return Reasons(review) if review else None
+    def _newest_first(self) -> list[int]:
+        """The ids of this review, of the one that its live revision went live on, and so on."""
+        reviews = Review.objects.filter(revision__rulebook=self._review.revision.rulebook_id)
+        rows = reviews.order_by("pk").values_list("revision", "pk", "against")
+        current = {revision: (review_id, against) for revision, review_id, against in rows}
+        line = [self._review.pk]
+        against = self._review.against_id
+        while against in current:
+            review_id, against = current[against]
+            line.append(review_id)
+        return line
 
-    @cached_property
-    def _concerns(self) -> dict[tuple[str, Status], str]:
+    def _stored_groups(self, kind: Kind, status: Status) -> dict[int, list[tuple[str, str]]]:
+        """By review: each group's concern and its findings, which are parsed only if reached."""
+        groups = FindingGroup.objects.filter(
+            proof__review__in=self._newest_first, kind=kind, status=status
+        )
+        by_review = defaultdict(list)
+        for review_id, concern, findings in groups.values_list(
+            "proof__review", "concern", "findings"
+        ):
+            by_review[review_id].append((concern, findings))
+        return by_review
+
+    def _concerns_in(self, review_id: int, kind: Kind, status: Status) -> dict[str, str]:
         """Each finding's concern. It is empty for a fault that was carried over."""
         found = {}
-        groups = self._review.proof.groups.values_list("kind", "status", "concern", "findings")
-        for kind, status, concern, findings in groups:
+        for concern, findings in self._groups(kind, status).get(review_id, []):
             for each in read_json(findings):
                 is_asked_about = each["new"] or status == Status.UNDECIDED
-                key = " ".join((kind, *each["about"]))
-                found[key, Status(status)] = concern if is_asked_about else ""
+                found[" ".join((kind, *each["about"]))] = concern if is_asked_about else ""
         return found
 
-    @cached_property
-    def _acceptances(self) -> dict[str, Acceptance]:
-        raised = concerns(self._review) if self._review.is_finished else []
-        return {each.key: each.acceptance for each in raised if each.acceptance}
+
+def _acceptances_in(review_id: int) -> dict[str, Acceptance]:
+    review = Review.objects.select_related("revision", "against", "proof", "replay").get(
+        pk=review_id
+    )
+    raised = concerns(review) if review.is_finished else []
+    return {each.key: each.acceptance for each in raised if each.acceptance}

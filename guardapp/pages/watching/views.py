@@ -1,6 +1,6 @@
 """The Watching page: alerts, the miss rate, and every rate beside its prediction."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -17,7 +17,7 @@ from guardapp.pages.access import Request, page, whole
 from guardapp.pages.forms import Form, Paragraphs, posted
 from guardapp.pages.watching.summary import watching_summary
 from guardapp.watching.alerts import LONGEST_REASON, acknowledge, summed
-from guardapp.watching.misses import LiveMisses, latest_misses, live_misses
+from guardapp.watching.misses import LiveMisses, latest_misses, live_misses_of
 from guardapp.watching.models import OPEN, Alert, Draw, today
 from guardapp.watching.rates import Kind, Prediction, Watched
 from guardapp.watching.tallying import current_watch
@@ -85,10 +85,10 @@ def cases_address(alert: Alert, rulebook: Rulebook) -> str | None:
     return reverse("cases", args=[rulebook.pk], query=query)
 
 
-def _earlier_misses(rulebook: Rulebook) -> Iterator[LiveMisses]:
+def _earlier_misses(rulebook: Rulebook) -> list[LiveMisses]:
     sampled = Draw.objects.filter(revision__rulebook=rulebook).exclude(revision=rulebook.live)
     revisions = Revision.objects.filter(pk__in=sampled.values("revision")).order_by("-number")
-    return filter(None, map(live_misses, revisions[:_EARLIER_REVISIONS_SHOWN]))
+    return live_misses_of(list(revisions[:_EARLIER_REVISIONS_SHOWN]))
 
 
 @page()
@@ -126,6 +126,6 @@ def watching(request: Request, rulebook: Rulebook) -> HttpResponse:
         "nav": "watching",
     }
     if not context["is_blind_to_misses"]:
-        context["earlier_misses"] = list(_earlier_misses(rulebook))
+        context["earlier_misses"] = _earlier_misses(rulebook)
         context["missed_items"] = latest_misses(request.user, rulebook.live)[:_MISSES_SHOWN]
     return render(request, "watching/page.html", context)
