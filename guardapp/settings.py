@@ -145,12 +145,17 @@ if "sqlite" in DATABASES["default"]["ENGINE"]:
         ),
     }
 else:
+    DATABASES["default"]["ENGINE"] = "guardapp.postgresql"
     DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
     DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 10)
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 REDIS_URL = _env.address("REDIS_URL", ("redis", "rediss", "redis+socket"))
 CELERY_BROKER_URL = REDIS_URL or f"sqla+sqlite:///{DATA_FOLDER / 'queue.sqlite3'}"
+# Left alone, Celery would accept any certificate. Options in the address take the place of these.
+CELERY_BROKER_USE_SSL = (
+    {"ssl_cert_reqs": "required"} if urlsplit(REDIS_URL).scheme == "rediss" else False
+)
 # The SQLite transport passes options it does not know to SQLAlchemy, which refuses them.
 CELERY_BROKER_TRANSPORT_OPTIONS = (
     # A page that starts a job does not wait for Redis to come back: the sweep will send the job.

@@ -103,14 +103,20 @@ def postgresql_programs():
 
 
 @contextmanager
+def unprivileged_folder():
+    """A folder, and how to run a program as its owner. PostgreSQL and PgBouncer refuse root."""
+    with tempfile.TemporaryDirectory() as folder:
+        if os.geteuid() == 0:
+            shutil.chown(folder, "nobody")
+            yield folder, {"user": "nobody", "cwd": "/"}
+        else:
+            yield folder, {}
+
+
+@contextmanager
 def postgresql_server(port=None, options=()):
     port, tools = port or free_port(), postgresql_programs()
-    user = (
-        {"user": "nobody", "cwd": "/"} if os.geteuid() == 0 else {}
-    )  # PostgreSQL refuses to run as root.
-    with tempfile.TemporaryDirectory() as folder:
-        if user:
-            shutil.chown(folder, "nobody")
+    with unprivileged_folder() as (folder, user):
         data, url = f"{folder}/data", f"postgresql://guardapp@127.0.0.1:{port}/postgres"
         setup = [
             "-D",
@@ -148,6 +154,32 @@ def postgresql_server(port=None, options=()):
 def postgresql(port=None):
     with postgresql_server(port) as server:
         yield server.url
+
+
+@contextmanager
+def pgbouncer(postgresql_port, sessions):
+    """Gives its port. It pools by transaction, and uses its sessions in turn."""
+    program = shutil.which("pgbouncer") or shutil.which("/usr/sbin/pgbouncer")
+    if program is None:
+        missing("PgBouncer is not installed")
+    port = free_port()
+    settings = [
+        "[databases]",
+        f"* = host=127.0.0.1 port={postgresql_port} user=guardapp",
+        "[pgbouncer]",
+        "listen_addr = 127.0.0.1",
+        f"listen_port = {port}",
+        "unix_socket_dir =",
+        "auth_type = any",
+        "pool_mode = transaction",
+        "server_round_robin = 1",
+        f"default_pool_size = {sessions}",
+    ]
+    with unprivileged_folder() as (folder, user):
+        file = Path(folder, "pgbouncer.ini")
+        file.write_text("\n".join(settings))
+        with Server([program, file], f"{folder}/log", "process up", **user):
+            yield port
 
 
 @contextmanager

@@ -1,7 +1,8 @@
 """Whether the request that is acting on a form is still there.
 
 One that loses its database cannot say that it has stopped. So it holds an advisory lock, which
-PostgreSQL frees when the connection ends. SQLite has no server to lose, and no such locks.
+PostgreSQL frees when the connection ends. SQLite has no server to lose, and no such locks. Behind
+a pooler, the lock would belong to a session that others share, so none is taken.
 """
 
 from django.db import connection
@@ -22,7 +23,7 @@ def is_known_to_be_gone(fingerprint: str) -> bool:
 
 
 def _ask(query: str, fingerprint: str) -> bool:
-    if connection.vendor != "postgresql":
+    if not getattr(connection, "has_own_session", False):
         return False
     with connection.cursor() as cursor:
         cursor.execute(query, [int(fingerprint[:_HEX_DIGITS_IN_A_KEY], 16)])
