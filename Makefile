@@ -1,4 +1,5 @@
 PYTHON ?= python3
+CONDA ?= micromamba
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 # The tests start hundreds of processes, which would each compile every module again.
@@ -13,11 +14,17 @@ BENCHMARKS ?= evaluating replaying_conversations proving diagnosis reliance stor
 ON_POSTGRESQL ?= $(patsubst %,tests/app/test_%.py,filtered_cases finding_cases forms_act_once gateway \
 	jobs queue sign_off case_memory)
 
-.PHONY: demo test test-sqlite test-concurrency test-slow test-marked-slow test-postgresql lint bench \
+.PHONY: demo cpu-only test test-sqlite test-concurrency test-slow test-marked-slow test-postgresql lint bench \
 	litellm oidc-provider
 
 demo: .venv/.product
 	$(BIN)/guardapp demo
+
+# Makes .venv with conda-forge's CPU build of torch, which pip then keeps in place of PyPI's.
+cpu-only:
+	@test ! -e .venv || { echo "There is a .venv already. Delete it first."; exit 1; }
+	$(CONDA) create --yes --prefix "$(CURDIR)/.venv" --override-channels --channel conda-forge \
+		python=3.11 pip pytorch-cpu=$$(sed -n 's/^torch==//p' constraints.txt)
 
 test: test-sqlite test-concurrency
 
@@ -67,6 +74,7 @@ $(BIN)/python:
 
 .venv/.product: pyproject.toml constraints.txt | $(BIN)/python
 	@echo "Installing Guardapp into .venv. The first time takes a few minutes."
+	@echo "On Linux it downloads 2.7 GB of CUDA, unless you ran 'make cpu-only' first."
 	$(INSTALL) --editable .
 	@touch $@
 

@@ -36,7 +36,7 @@ SERVERS = ("postgres", "redis")
 PROCESSES = ("web", "proof-worker", "replay-worker", "model-worker", "scheduler", "reader")
 
 
-def compose_config(folder, passwords):
+def compose_config(folder, passwords, files=("compose.yaml",)):
     candidates = (
         ["docker", "compose"],
         ["docker-compose"],
@@ -50,10 +50,11 @@ def compose_config(folder, passwords):
             break
     else:
         missing("Docker Compose is not installed")
-    shutil.copy(ROOT / "docker" / "compose.yaml", folder)
+    for file in files:
+        program += ["--file", shutil.copy(ROOT / "docker" / file, folder)]
     example = (ROOT / "docker" / "env.example").read_text()
     (folder / ".env").write_text(re.sub(r"(?m)(?<=_PASSWORD=)$", lambda _: passwords(), example))
-    command = [*program, "--file", folder / "compose.yaml", "config", "--format", "json"]
+    command = [*program, "config", "--format", "json"]
     return subprocess.run(command, env=services.environment_with(), capture_output=True, text=True)
 
 
@@ -149,6 +150,18 @@ def test_compose_refuses_the_example_until_it_has_passwords(tmp_path):
     refused = compose_config(tmp_path, str)
     assert refused.returncode != 0
     assert "_PASSWORD in .env" in refused.stderr
+
+
+def test_the_gpu_file_builds_for_a_gpu_and_reserves_one_where_models_are_loaded(tmp_path):
+    checked = compose_config(tmp_path, secrets.token_hex, ["compose.yaml", "compose.gpu.yaml"])
+    declared = json.loads(checked.stdout)["services"]
+    reserving = {name: service for name, service in declared.items() if "deploy" in service}
+    assert set(reserving) == {"reader", "model-worker"}
+    for service in reserving.values():
+        [device] = service["deploy"]["resources"]["reservations"]["devices"]
+        assert device["capabilities"] == ["gpu"]
+        assert service["build"]["args"] == {"TORCH": "pytorch-gpu"}
+        assert service["build"]["dockerfile"] == "docker/Dockerfile"
 
 
 def test_every_service_is_checked_and_only_the_web_server_is_published(deployment):
