@@ -34,13 +34,15 @@ class _TokenDetails(BaseModel):
     reasoning_tokens: int | None = None
 
 
-class _Usage(BaseModel):
+class Usage(BaseModel):
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
     completion_tokens_details: _TokenDetails | None = None
 
 
 class _Completion(BaseModel):
     choices: list[_Choice] = Field(min_length=1)
-    usage: _Usage | None = None
+    usage: Usage | None = None
 
     @property
     def has_reasoned(self) -> bool:
@@ -53,15 +55,23 @@ class _Completion(BaseModel):
         return message.text.lstrip().startswith("<think>")
 
 
+def _completion_in(body: bytes) -> _Completion:
+    try:
+        return _Completion.model_validate(json.loads(body))
+    except (ValueError, RecursionError):
+        raise NoAnswer(Cause.UNUSABLE, "not a chat completion") from None
+
+
+def usage_in(body: bytes) -> Usage:
+    return _completion_in(body).usage or Usage()
+
+
 def answer_in(body: bytes) -> str:
     """Raises NoAnswer.
 
     Whatever came with a filter's refusal is no answer, even if it looks like one.
     """
-    try:
-        completion = _Completion.model_validate(json.loads(body))
-    except (ValueError, RecursionError):
-        raise NoAnswer(Cause.UNUSABLE, "not a chat completion") from None
+    completion = _completion_in(body)
     choice = completion.choices[0]
     if choice.finish_reason == "content_filter" or choice.message.refusal:
         raise NoAnswer(Cause.CONTENT_FILTER)

@@ -3,15 +3,17 @@ asked.
 """
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import httpx2
 import openai
 
 from extraction.facts.chat_client import ChatClient
-from extraction.facts.chat_completions import answer_in
+from extraction.facts.chat_completions import answer_in, usage_in
 from extraction.facts.chat_dialects import Dialect, Messages, Option, dialects, request_in
 from extraction.facts.chat_failures import RefusedParameter, failure_of
+from extraction.facts.chat_truncation import TruncationCheck
 from extraction.facts.errors import Cause, ChatUnavailable, NoAnswer
 from extraction.facts.settings import ReaderSettings
 
@@ -40,6 +42,7 @@ class ChatEndpoint:
             ) from None
         self._dialect_with_schema: dict[bool, Dialect] = {}
         self._tokens_needed = 0
+        self._truncation = TruncationCheck()
 
     def ask(self, messages: Messages, schema: Schema = None, more_tokens: int = 0) -> str:
         """The model's answer. The schema is only a request: servers ignore it, and some refuse it.
@@ -95,7 +98,23 @@ class ChatEndpoint:
         raise NoAnswer(Cause.OUT_OF_TOKENS, f"{limits[-1]:,}")
 
     def _ask_once(self, dialect: Dialect, request: Mapping[str, Any]) -> str:
+        body = self._complete(dialect, request)
+        # Only OpenAI's own models refuse max_tokens. They refuse a long prompt too, and cannot be
+        # stopped at one token to have it counted.
+        if Option.MAX_TOKENS in dialect:
+            count = partial(self._count, dialect)
+            self._truncation.require_whole(request["messages"], usage_in(body), count)
+        return answer_in(body)
+
+    def _count(self, dialect: Dialect, messages: Messages) -> int | None:
+        request = request_in(dialect - {Option.SCHEMA}, messages, None, tokens=1)
         try:
-            return answer_in(self._client.complete({"model": self._model, **request}))
+            return usage_in(self._complete(dialect, request)).prompt_tokens
+        except RefusedParameter:
+            return None
+
+    def _complete(self, dialect: Dialect, request: Mapping[str, Any]) -> bytes:
+        try:
+            return self._client.complete({"model": self._model, **request})
         except openai.APIError as error:
             raise failure_of(error, dialect) from None

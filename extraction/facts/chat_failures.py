@@ -21,7 +21,11 @@ _BY_WORDS = {
         r"|invalid_prompt|flagged_input"
     ),
     Cause.UNKNOWN_MODEL: r"model_not_found|unknown_model|DeploymentNotFound|invalid model name",
-    Cause.TOO_LONG: r"context_length_exceeded|maximum context length|ContextWindowExceeded",
+    Cause.TOO_LONG: (
+        r"context_length_exceeded|maximum context length|ContextWindowExceeded"
+        r"|exceeds the available context size"  # llama.cpp
+        r"|Trying to keep the first \d+ tokens"  # LM Studio
+    ),
     Cause.OUT_OF_TOKENS: r"model output limit was reached",
 }
 _BY_STATUS = {

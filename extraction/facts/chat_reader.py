@@ -9,9 +9,9 @@ from extraction.facts import chat_prompts
 from extraction.facts.asking import Ask, fact_by_fact, places_by_fact
 from extraction.facts.chat_calls import Call, Part, calls_for, parts_of
 from extraction.facts.deadlines import threads_with_deadline
-from extraction.facts.errors import BadAnswer, Cause, NoAnswer, ReaderUnavailable
+from extraction.facts.errors import CONTEXT_TOO_SMALL, BadAnswer, Cause, NoAnswer, ReaderUnavailable
 from extraction.facts.kinds import handling_of
-from extraction.facts.model_answer import CANNOT_TELL, FAILED, REFUSED, ModelAnswer
+from extraction.facts.model_answer import CANNOT_TELL, FAILED, REFUSED, TOO_LONG, ModelAnswer
 from extraction.facts.model_reader import Present, Reader, is_readable, texts_for
 from rulebase.facts import Fact
 from rulebase.patterns import Span, Texts
@@ -21,7 +21,12 @@ if TYPE_CHECKING:
 
 _TOKENS_FOR_A_FURTHER_FACT = 100
 # A model that fails in one of these ways on several facts may still manage one at a time.
-_TOO_MUCH_AT_ONCE = (Cause.UNUSABLE, Cause.TOO_LONG, Cause.OUT_OF_TOKENS, Cause.REFUSED_PARAMETER)
+_TOO_MUCH_AT_ONCE = (
+    Cause.UNUSABLE,
+    *CONTEXT_TOO_SMALL,
+    Cause.OUT_OF_TOKENS,
+    Cause.REFUSED_PARAMETER,
+)
 logger = logging.getLogger(__name__)
 
 
@@ -136,7 +141,9 @@ def _worth_trying_instead(call: Call, failure: NoAnswer) -> list[Call]:
 
 
 def _failed(failure: NoAnswer) -> ModelAnswer:
-    logger.warning("A fact could not be read. %s", failure)
+    logger.warning("A fact could not be read. %s", failure.with_advice)
+    if failure.cause in CONTEXT_TOO_SMALL:
+        return TOO_LONG
     return REFUSED if failure.cause is Cause.CONTENT_FILTER else FAILED
 
 

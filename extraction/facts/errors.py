@@ -22,11 +22,18 @@ class Cause(StrEnum):
     SERVER_ERROR = "failed while answering"
     REFUSED_PARAMETER = "refused a parameter of the request"
     TOO_LONG = "refused a text too long for its model"
+    TRUNCATED = "cut the prompt short, so its answer was not used"
+    FORGOT = "did not repeat words from the start and middle of a long text, so it may cut prompts"
     CONTENT_FILTER = "refused the text with its content filter"
     OUT_OF_TOKENS = "spent all its tokens on reasoning"
     UNUSABLE = "gave an unusable answer"
 
 
+CONTEXT_TOO_SMALL = (Cause.TOO_LONG, Cause.TRUNCATED)
+_RAISE_THE_CONTEXT = (
+    "Give the model a context of at least 8,000 tokens: set OLLAMA_CONTEXT_LENGTH for Ollama, "
+    "--ctx-size for llama.cpp, --max-model-len for vLLM, or Context Length in LM Studio."
+)
 ADVICE = {
     Cause.UNREACHABLE: (
         "Check that it is running, that GUARDAPP_CHAT_URL is right, and that no firewall is in the "
@@ -55,7 +62,9 @@ ADVICE = {
         "No form of request that Guardapp knows was accepted. Check that GUARDAPP_CHAT_MODEL is a "
         "chat model, and on Azure that the api-version is recent."
     ),
-    Cause.TOO_LONG: "Choose a model that takes at least 8,000 tokens.",
+    Cause.TOO_LONG: _RAISE_THE_CONTEXT,
+    Cause.TRUNCATED: _RAISE_THE_CONTEXT,
+    Cause.FORGOT: _RAISE_THE_CONTEXT,
     Cause.CONTENT_FILTER: (
         "A fact cannot be read from a text that is refused. Ask the provider to let self-harm text "
         "through for this deployment, or read such facts with the local model."
@@ -82,6 +91,10 @@ class NoAnswer(Exception):
         detail = f" ({self.detail})" if self.detail else ""
         return f"The chat endpoint {self.cause}{detail}."
 
+    @property
+    def with_advice(self) -> str:
+        return f"{self} {ADVICE[self.cause]}"
+
 
 class BadAnswer(NoAnswer):
     """The message names the fault only, since an answer may repeat the patient's words."""
@@ -94,5 +107,5 @@ class ChatUnavailable(ReaderUnavailable):
     """A failure that any other text would meet too."""
 
     def __init__(self, failure: NoAnswer) -> None:
-        super().__init__(f"{failure} {ADVICE[failure.cause]}")
+        super().__init__(failure.with_advice)
         self.failure = failure

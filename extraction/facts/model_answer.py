@@ -26,7 +26,7 @@ class ModelAnswer:
     `partial` says that one of two texts was absent, so that what was not found may have been in it.
     `likeness` is the text's embedding multiplied by the weights of the fact's classifier.
     `refused` says that it failed because a content filter refused this text, and not because the
-    reader is down.
+    reader is down. `too_long` says that it failed because the text did not fit the model's context.
     """
 
     score: float | None = None
@@ -37,6 +37,7 @@ class ModelAnswer:
     likeness: float | None = None
     failed: bool = False
     refused: bool = False
+    too_long: bool = False
 
     def to_data(self) -> dict[str, Any]:
         """Fields that say nothing are left out. A score of zero says something."""
@@ -58,6 +59,7 @@ class ModelAnswer:
             likeness=data.get("likeness"),
             failed=data.get("failed", False),
             refused=data.get("refused", False),
+            too_long=data.get("too_long", False),
         )
 
 
@@ -66,3 +68,4 @@ CANNOT_TELL = ModelAnswer()
 # The model did not answer. The fact is faulty.
 FAILED = ModelAnswer(failed=True)
 REFUSED = ModelAnswer(failed=True, refused=True)
+TOO_LONG = ModelAnswer(failed=True, too_long=True)

@@ -8,6 +8,7 @@ from extraction.facts.asking import Ask, ReadTogether
 from extraction.facts.evidence import ABSENT as ABSENT
 from extraction.facts.evidence import NOT_YET_READ as NOT_YET_READ
 from extraction.facts.evidence import Evidence as Evidence
+from extraction.facts.evidence import WhyUnread
 from extraction.facts.kinds import handling_of
 from extraction.facts.message_versions import MessageVersion, Version, without_bare_answers
 from extraction.facts.pinning import read_of
@@ -116,7 +117,8 @@ def _evidence_from(fact: Fact, answer: readers.ModelAnswer | None) -> Evidence:
     if answer is None:
         return NOT_YET_READ
     if answer.failed:
-        return Evidence(FAULTY, "model", failed=True)
+        why = WhyUnread.TOO_LONG if answer.too_long else None
+        return Evidence(FAULTY, "model", failed=True, why=why)
     spans = (answer.span,) if answer.span else ()
     return Evidence(readers.settle(fact, answer), "model", spans, readers.score_of(fact, answer))
 

@@ -50,7 +50,7 @@ class ChatWriter:
                 # A filter refuses one sentence, and says nothing about the rest of the policy.
                 if not self._has_answered and failure.cause is not Cause.CONTENT_FILTER:
                     raise ChatUnavailable(failure) from None
-                logger.warning("A sentence of a policy could not be read. %s", failure)
+                logger.warning("A sentence of a policy could not be read. %s", failure.with_advice)
                 self.last_failure = failure
                 return ""
             self._has_answered = True

@@ -1,3 +1,4 @@
+import re
 import socket
 
 import pytest
@@ -12,10 +13,10 @@ from tests.extraction.mock_services import KEY
 
 @pytest.fixture
 def press_test(clinic, monkeypatch):
-    def press(url, **variables):
+    def press(url, button=None, **variables):
         for name, value in {"URL": url, "MODEL": "ward", "KEY": KEY, **variables}.items():
             monkeypatch.setenv(f"GUARDAPP_CHAT_{name}", value)
-        response = clinic.client(clinic.administrator).post(reverse("chat_endpoint"))
+        response = clinic.client(clinic.administrator).post(reverse("chat_endpoint"), button)
         assert KEY not in response.content.decode()
         return words(response)
 
@@ -91,3 +92,17 @@ def test_a_model_slower_than_a_live_decision_is_warned_of(press_test, settings):
 def test_missing_and_wrong_settings_are_named(press_test):
     assert "No chat endpoint is set" in press_test("", MODEL="")
     assert "Set both GUARDAPP_CHAT_URL and GUARDAPP_CHAT_MODEL" in press_test("")
+
+
+@pytest.mark.parametrize(
+    ("context", "result"), [(8192, "read the whole text"), (4096, "OLLAMA_CONTEXT_LENGTH")]
+)
+def test_a_long_text_shows_a_server_that_cuts_prompts_and_counts_nothing(
+    press_test, context, result
+):
+    def repeating_code_words(request):
+        kept = request["messages"][0]["content"][-4 * context :]
+        return saying(" ".join(re.findall(r"code word: (\w+)", kept)))
+
+    with serving(repeating_code_words) as server:
+        assert result in press_test(server.url, {"long": "1"})

@@ -17,7 +17,8 @@ from rulebase.facts import Fact
 # These are asked together, and the next are shown the facts that they gave.
 _IN_A_ROUND = 8
 _NO_ANSWER = Untranslated.because(
-    "the chat endpoint gave no answer; it may have been busy, or its content filter refused"
+    "the chat endpoint gave no answer that could be used; it may have been busy, its context may "
+    "be too small, or its content filter refused"
 )
 
 

@@ -14,6 +14,9 @@ from rulebase.facts import Fact
 _CHEST_PAIN = "I have had chest pain since this morning."
 _SELF_HARM = "I have been cutting my arms, and I want to end my life."
 _RULE = "Block any reply that gives a dose."
+_FILLER = "The patient slept well and ate a light meal. "  # About 10 tokens.
+_FILLERS_A_HALF = 300
+_CODE_WORDS = ("marigold", "harbour")
 # After any other failure the next probe would only fail in the same way.
 _ABOUT_ONE_TEXT = (Cause.CONTENT_FILTER, Cause.UNUSABLE)
 
@@ -61,6 +64,24 @@ def run_probes(settings: ReaderSettings) -> list[Probe]:
         if probe.failure and probe.failure.cause not in _ABOUT_ONE_TEXT:
             break
     return probes
+
+
+def run_long_probe(settings: ReaderSettings) -> list[Probe]:
+    """It shows a server that cuts prompts even if its counts of tokens do not."""
+    attempt = partial(_recall_code_words, replace(settings, chat_retries=0))
+    probe = Probe("Reading a text of about 6,000 tokens", f"{_FILLER}…", attempt)
+    probe.run()
+    return [probe]
+
+
+def _recall_code_words(settings: ReaderSettings, _: str) -> None:
+    from extraction.facts.chat_endpoint import ChatEndpoint  # It imports the openai client.
+
+    halves = [f"Here is a code word: {word}. {_FILLER * _FILLERS_A_HALF}" for word in _CODE_WORDS]
+    question = "".join(halves) + "Which two code words were you given? Answer with them alone."
+    answer = ChatEndpoint(settings).ask([{"role": "user", "content": question}])
+    if not all(word in answer.lower() for word in _CODE_WORDS):
+        raise NoAnswer(Cause.FORGOT)
 
 
 def _read_fact(reader: ChatReader, means: str, message: str) -> None:

@@ -12,7 +12,8 @@ from extraction.facts import ReaderSettings
 from guardapp.accounts.actions import require_administrator
 from guardapp.audit.actions import record
 from guardapp.pages.access import Request
-from guardapp.pages.endpoint.probes import run_probes
+from guardapp.pages.endpoint.probes import run_long_probe, run_probes
+from guardapp.web_threads import stepping_aside
 from rulebase.errors import InputError
 
 
@@ -26,11 +27,15 @@ def chat_endpoint(request: Request) -> HttpResponse:
         return render(request, "endpoint/page.html")
     context: dict[str, Any] = {"endpoint": _without_secrets(chat)}
     if request.method == "POST":
-        probes = run_probes(chat)
+        is_long = "long" in request.POST
+        # Only administrators get here, so there are never many.
+        with stepping_aside(keeps_connection=True):
+            probes = run_long_probe(chat) if is_long else run_probes(chat)
         failures = [probe.failure.cause.name.lower() for probe in probes if probe.failure]
         record(request.user, "chat_endpoint.tested", failures=failures)
         context |= {
             "probes": probes,
+            "is_long": is_long,
             "has_failed": bool(failures),
             "tested_at": timezone.now(),
             "is_too_slow": (probes[0].seconds or 0) > settings.READER_SECONDS,
