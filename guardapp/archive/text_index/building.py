@@ -1,6 +1,8 @@
 """Filling the index after the cases are stored, so that storing them does not wait for it."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 
 import numpy as np
@@ -23,10 +25,12 @@ from guardapp.archive.work import IMPORT, INDEX_TEXT
 from guardapp.jobs.actions import enqueue, latest
 from guardapp.jobs.models import Job, JobState
 from guardapp.jobs.running import Run
+from guardapp.room import database_folder, refusing_when_full, require_room
 
 _MOST_CHARACTERS_IN_A_BLOCK = 4_000_000  # which bounds the memory used and the time of a write
+_BYTES_FOR_A_STRETCH = 20_000_000
 _REST_AFTER_STOPPING = timedelta(minutes=10)
-_SECONDS_BETWEEN_A_WAITING_WRITERS_TRIES = 0.025
+_SECONDS_BETWEEN_A_WRITERS_TRIES = 0.025
 
 _Bits = NDArray[np.uint8]  # a row for each bucket, and in it a bit for each case
 
@@ -68,7 +72,9 @@ def index_text(run: Run, rulebook_id: int) -> None:
                 request_text_index(rulebook_id)
             return
         run.progress("Indexing text", done, done + len(starts) * STRETCH)
-        index_stretch(rulebook_id, starts[0])
+        require_room(database_folder(), _BYTES_FOR_A_STRETCH, "the search index")
+        with refusing_when_full("the search index"):
+            index_stretch(rulebook_id, starts[0])
         done += STRETCH
 
 
@@ -97,14 +103,15 @@ def index_stretch(rulebook: int, start: int) -> None:
         terms, bits_of_block = _read_block(rulebook, first)
         bits.append(bits_of_block)
         entry = entries().spelled(terms)
-        began = time.monotonic()
-        with transaction.atomic():
+        with _pausing_afterwards(), transaction.atomic():
             if IndexPart.objects.filter(pk=part.pk, stop=first).update(stop=first + BLOCK):
                 entries().add(part, first // BLOCK, entry)
                 if first + BLOCK == stop:
                     _add_sieve(part, start, np.hstack(bits))
-        _let_others_write(seconds_held=time.monotonic() - began)
-    entries().settle()
+    is_merging = True
+    while is_merging:
+        with _pausing_afterwards():
+            is_merging = entries().merge(part)
 
 
 @transaction.atomic
@@ -146,7 +153,10 @@ def _add_sieve(part: IndexPart, start: int, bits: _Bits) -> None:
         )
 
 
-def _let_others_write(seconds_held: float) -> None:
+@contextmanager
+def _pausing_afterwards() -> Iterator[None]:
     """SQLite's writers do not queue: one that waits gets in only if it tries during a pause."""
+    began = time.monotonic()
+    yield
     if connection.vendor == "sqlite":
-        time.sleep(min(seconds_held, _SECONDS_BETWEEN_A_WAITING_WRITERS_TRIES))
+        time.sleep(min(time.monotonic() - began, _SECONDS_BETWEEN_A_WRITERS_TRIES))

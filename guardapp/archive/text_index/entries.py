@@ -8,6 +8,11 @@ from django.db import connection, transaction
 from guardapp.archive.models import IndexPart
 from guardapp.archive.text_index.terms import Terms, Wanted
 
+# Adding an entry merges nothing, which keeps the write lock short. `merge` then makes one segment
+# of each stretch's entries, and one of a whole part's eight.
+_FTS5_SETTINGS = {"automerge": 0, "crisismerge": 256, "usermerge": 8}
+_PAGES_MERGED_AT_A_TIME = 32
+
 
 class Entries(Protocol):
     def is_available(self) -> bool: ...
@@ -20,8 +25,8 @@ class Entries(Protocol):
 
     def add(self, part: IndexPart, block: int, entry: str) -> None: ...
 
-    def settle(self) -> None:
-        """Finishes what `add` put off. No lock is held."""
+    def merge(self, part: IndexPart) -> bool:
+        """Does some of the work that `add` put off. Whether there may be more."""
 
     def erase(self, part: IndexPart) -> None: ...
 
@@ -31,8 +36,8 @@ class Entries(Protocol):
 class Fts5:
     """Each part has a table of its own.
 
-    Before SQLite 3.42, deleting an entry only hides its terms until the table is written again.
-    Emptying a table frees its pages, which `secure_delete` overwrites, in every version.
+    Deleting an entry only hides its terms, and the option that mends this needs SQLite 3.42.
+    Emptying a table frees its pages, which `secure_delete` overwrites in every version.
     """
 
     def is_available(self) -> bool:
@@ -46,6 +51,8 @@ class Fts5:
                 f"CREATE VIRTUAL TABLE IF NOT EXISTS {self._table(part)} "
                 "USING fts5(terms, content='', detail=none, tokenize=ascii)"
             )
+        for setting, value in _FTS5_SETTINGS.items():
+            self._command(part, setting, value)
 
     def spelled(self, terms: Terms) -> str:
         return terms.astype(">u4").tobytes().hex(" ", 4)
@@ -56,14 +63,15 @@ class Fts5:
                 f"INSERT INTO {self._table(part)} (rowid, terms) VALUES (%s, %s)", [block, entry]
             )
 
-    def settle(self) -> None:
-        """FTS5 merges a little with each entry."""
+    def merge(self, part: IndexPart) -> bool:
+        """FTS5 says that it did something by changing more than one row."""
+        before = connection.connection.total_changes
+        self._command(part, "merge", _PAGES_MERGED_AT_A_TIME)
+        return bool(connection.connection.total_changes - before > 1)
 
     def erase(self, part: IndexPart) -> None:
         """The table stays, since a search may be about to read it."""
-        table = self._table(part)
-        with connection.cursor() as cursor:
-            cursor.execute(f"INSERT INTO {table} ({table}) VALUES ('delete-all')")
+        self._command(part, "delete-all")
 
     def blocks_with(self, parts: Sequence[IndexPart], wanted: Wanted) -> list[int]:
         clauses = [*([term] for term in wanted.terms), *wanted.choices]
@@ -76,6 +84,11 @@ class Fts5:
                 cursor.execute(f"SELECT rowid FROM {table} WHERE {table} MATCH %s", [query])
                 blocks += [block for (block,) in cursor.fetchall()]
         return blocks
+
+    def _command(self, part: IndexPart, name: str, value: int | None = None) -> None:
+        table = self._table(part)
+        with connection.cursor() as cursor:
+            cursor.execute(f"INSERT INTO {table} ({table}, rank) VALUES (%s, %s)", [name, value])
 
     def _table(self, part: IndexPart) -> str:
         return f"archive_terms_{part.rulebook_id}_from_{part.start}"
@@ -97,13 +110,14 @@ class Gin:
         with connection.cursor() as cursor:
             cursor.execute("INSERT INTO archive_terms VALUES (%s, %s, %s)", [part.pk, block, entry])
 
-    def settle(self) -> None:
+    def merge(self, part: IndexPart) -> bool:
         """Only the index's owner may. For another role, PostgreSQL does it when its list fills."""
         with connection.cursor() as cursor:
             cursor.execute(
                 "SELECT gin_clean_pending_list(oid) FROM pg_class "
                 "WHERE oid = 'archive_terms_gin'::regclass AND pg_has_role(relowner, 'USAGE')"
             )
+        return False
 
     def erase(self, part: IndexPart) -> None:
         with connection.cursor() as cursor:

@@ -18,7 +18,7 @@ Terms = NDArray[np.uint32]  # below 2**31, as PostgreSQL's integers are
 _Codes = NDArray[np.uint64]
 
 # Stands for the terms of a block that is too long to index, which every search then reads.
-ANYTHING = 0
+ANYTHING = 2**31 - 1
 BUCKETS = 2_048
 _LONGEST_GRAM = 4
 _SIDE = 4  # characters of a joint, before its space and after it
@@ -28,6 +28,7 @@ _SPACE = ord(" ")
 _JOINT_BITS = np.uint64(0x0F0FFFFF_FFFF0F0F)
 _VALUES_OF_AN_OUTER_CHARACTER = np.arange(16, dtype=np.uint64)
 _INNER_CHARACTERS = 2  # on each side
+_INNER_BITS = np.uint64(0x0000FFFF_FFFF0000)
 _MOST_UNSEEN = 2
 _MOST_CHOICES = 4  # Each may cost hundreds of look-ups.
 _MOST_BUCKETS = 24
@@ -44,7 +45,8 @@ class Wanted(NamedTuple):
 def terms_of_texts(lines: Sequence[str], ids: Sequence[str]) -> Terms:
     """Sorted, and each once. `lines` are as `on_one_line` gives them."""
     characters = _characters(" ".join(lines))
-    codes = [_grams(characters, length)[1] for length in range(1, _LONGEST_GRAM + 1)]
+    vocabulary = b" ".join(set(characters.split(b" ")))
+    codes = [_grams(vocabulary, length)[1] for length in range(1, _LONGEST_GRAM + 1)]
     codes.append(_joints(characters))
     of_ids = np.array([term_of_id(each) for each in ids], np.uint32)
     terms = np.sort(np.concatenate([*map(_hashed, codes), of_ids]))
@@ -58,17 +60,17 @@ def term_of_id(external_id: str) -> int:
 
 
 def buckets_of_texts(lines: Sequence[str]) -> NDArray[np.bool_]:
-    """For each bucket and each text, whether one of the text's longest grams falls in it."""
-    places, grams = _grams(_characters(" ".join(lines)), _LONGEST_GRAM)
+    """For each bucket and each text, whether anything in the text falls in it."""
+    places, buckets = _buckets(_characters(" ".join(lines)))
     owners = np.repeat(np.arange(len(lines)), [len(line) + 1 for line in lines])
     filled = np.zeros((BUCKETS, len(lines)), np.bool_)
-    filled[_buckets(grams), owners[places]] = True
+    filled[buckets, owners[places]] = True
     return filled
 
 
 def terms_wanted(search: Search) -> Wanted:
     terms: set[int] = set()
-    for word in _characters(" ".join(search.words)).split():
+    for word in filter(None, _characters(" ".join(search.words)).split(b" ")):
         _, grams = _grams(word, min(len(word), _LONGEST_GRAM))
         terms.update(_hashed(grams).tolist())
     choices = []
@@ -84,8 +86,10 @@ def terms_wanted(search: Search) -> Wanted:
 
 def buckets_wanted(search: Search) -> list[int]:
     """A text that matches has something in each."""
-    _, grams = _grams(_characters(" ".join(search.words)), _LONGEST_GRAM)
-    return sorted(set(_buckets(grams).tolist()))[:_MOST_BUCKETS]
+    wanted: set[int] = set()
+    for text in (*search.words, *search.phrases):
+        wanted.update(_buckets(_characters(text))[1].tolist())
+    return sorted(wanted)[:_MOST_BUCKETS]
 
 
 def _possible_joints(seen: np.uint64, before: int, after: int) -> list[int]:
@@ -137,5 +141,10 @@ def _hashed(codes: _Codes) -> Terms:
     return (codes * _SCRAMBLER >> np.uint64(33)).astype(np.uint32)
 
 
-def _buckets(grams: _Codes) -> Terms:
-    return _hashed(grams) % np.uint32(BUCKETS)
+def _buckets(characters: bytes) -> tuple[NDArray[np.intp], Terms]:
+    """The place and the bucket of each longest gram, and of the inner characters of each joint."""
+    starts, grams = _grams(characters, _LONGEST_GRAM)
+    spaces = _spaces(characters)
+    is_whole = (spaces >= _INNER_CHARACTERS) & (spaces + _INNER_CHARACTERS < len(characters))
+    codes = np.concatenate([grams, _joints(characters)[is_whole] & _INNER_BITS])
+    return np.concatenate([starts, spaces[is_whole]]), _hashed(codes) % np.uint32(BUCKETS)

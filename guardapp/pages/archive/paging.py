@@ -8,8 +8,8 @@ from guardapp.archive.segments import Positions
 from guardapp.pages.archive.listing import Listing
 
 CASES_A_PAGE = 50
-# A search reads every text. Among more cases than this, it counts only the newest few unless
-# asked for all.
+# A search reads every text that may match. Among more cases than this, it counts only the newest
+# few unless asked for all.
 MOST_COUNTED_WHOLE = 20_000
 NEWEST_COUNTED = 2_000
 
