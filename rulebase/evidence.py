@@ -11,10 +11,11 @@ A remembered fact has a column only if cases supply it. What is remembered is wo
 """
 
 import json
+import math
 import zipfile
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -66,10 +67,10 @@ def _claims(bundle: zipfile.ZipFile, manifest: dict[str, Any]) -> Iterator[tuple
         (content_hash(old), content_hash(new)) == (hashes["against_hash"], hashes["revision_hash"]),
     )
 
-    yield (
-        "proof",
-        hashes["proof_hash"] in _proof_hashes(bundle, old, new, manifest["proof_seconds"]),
-    )
+    # A bundle that names no budget was proved without one.
+    budget_seconds = manifest.get("proof_budget_seconds", math.inf)
+    proof_hashes = _proof_hashes(bundle, old, new, manifest["proof_seconds"], budget_seconds)
+    yield "proof", hashes["proof_hash"] in proof_hashes
 
     yield (
         "snapshot",
@@ -89,19 +90,24 @@ def _claims(bundle: zipfile.ZipFile, manifest: dict[str, Any]) -> Iterator[tuple
 
 
 def _proof_hashes(
-    bundle: zipfile.ZipFile, old: Rulebook, new: Rulebook, seconds: float
+    bundle: zipfile.ZipFile, old: Rulebook, new: Rulebook, seconds: float, budget_seconds: float
 ) -> Iterator[str]:
     """The proof's hash as it is worked out today, and then as earlier releases did.
 
     The first took a renamed fact for two, and blamed any example that merely could show a fault.
     """
     read = _taken_as_read(bundle, new)
+    by_renaming = partial(compare, budget_seconds=budget_seconds)
     compared = cache(lambda comparing: comparing(old, new, timeout_seconds=seconds))
     for must_force in (True, False):
         proof = prove(
-            new, timeout_seconds=seconds, model_facts=read, examples_must_force=must_force
+            new,
+            timeout_seconds=seconds,
+            model_facts=read,
+            examples_must_force=must_force,
+            budget_seconds=budget_seconds,
         )
-        for comparing in (compare, compare_by_name):
+        for comparing in (by_renaming, compare_by_name):
             yield proof.digest(compared(comparing))
 
 

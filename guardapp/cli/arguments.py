@@ -71,6 +71,9 @@ def _file_commands(commands: Any) -> None:
     prove.add_argument(
         "--timeout", type=_seconds, metavar="SECONDS", help="for each question to Z3 (default 10)"
     )
+    prove.add_argument(
+        "--budget", type=_seconds, metavar="SECONDS", help="for each rulebook in all (default 600)"
+    )
 
     fix = _command(
         commands, "fix", "fix:run", "Offer checked fixes for the findings of a rulebook file."
@@ -89,6 +92,12 @@ def _file_commands(commands: Any) -> None:
         "--cases",
         metavar="CASES",
         help="count what each fix releases, and offer none that sends a case expected to be held",
+    )
+    fix.add_argument(
+        "--budget",
+        type=_seconds,
+        metavar="SECONDS",
+        help="for the proof, and again for each search (default 600)",
     )
     _add_decimal(fix)
     _add_map(fix)

@@ -25,6 +25,7 @@ from rulebase.wording.causes import Causes
 from rulebase.wording.changes import differences, verdict_sentence
 from rulebase.wording.fix_headings import what_it_does
 from rulebase.wording.later_turns import later_turns_sentence
+from rulebase.wording.time_limits import SEARCH_RAN_OUT
 
 
 def run(arguments: Namespace) -> int:
@@ -49,11 +50,19 @@ def run(arguments: Namespace) -> int:
     report = _Report(rulebook, cases, arguments.remedies)
     for findings in subjects:
         if arguments.remedies:
-            found = remedies(rulebook, findings, model_facts=model_facts)
+            found = remedies(
+                rulebook, findings, model_facts=model_facts, budget_seconds=arguments.budget
+            )
         else:
             found = repair(
-                rulebook, findings[0], model_facts=model_facts, releases_unsafe=releases_unsafe
+                rulebook,
+                findings[0],
+                model_facts=model_facts,
+                releases_unsafe=releases_unsafe,
+                budget_seconds=arguments.budget,
             )
+        if found.ran_out_of_time:
+            print(f"{findings[0].key}: {SEARCH_RAN_OUT}", file=sys.stderr)
         if arguments.apply is None:
             print((report.as_json if arguments.json else report.as_text)(findings, found))
         elif 1 <= arguments.apply <= len(found.fixes):
@@ -70,7 +79,13 @@ def _subjects(
     rulebook: Rulebook, model_facts: ModelFacts, arguments: Namespace
 ) -> list[list[Finding]]:
     """Each finding by itself or, for remedies, the findings of each cause."""
-    proof = prove(rulebook, model_facts=model_facts(rulebook))
+    proof = prove(rulebook, model_facts=model_facts(rulebook), budget_seconds=arguments.budget)
+    if proof.ran_out_of_time:
+        print(
+            f"{arguments.rulebook}: Time ran out before every question was settled, so there may "
+            "be other faults. Allow more time with --budget.",
+            file=sys.stderr,
+        )
     findings = [each for each in proof.findings if can_be_fixed(each)]
     if arguments.remedies:
         subjects = [group.findings for group in Causes(rulebook).groups(findings)]
@@ -127,7 +142,7 @@ class _Report:
         return "\n".join([findings[0].key, *(f"  {line}".rstrip() for line in lines if line)])
 
     def _none_found(self, found: Repair) -> str:
-        if self._of_remedies:
+        if self._of_remedies and not found.ran_out_of_time:
             return "This cause has no remedy. Without --remedies, fixes are tried."
         return wording.none_found_sentence(found.ran_out_of_time)
 

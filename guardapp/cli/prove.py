@@ -12,6 +12,14 @@ from rulebase.errors import InputError
 from rulebase.facts import Value
 from rulebase.findings import Change, Finding, Kind, Proof, Status
 from rulebase.formats.documents import write_json
+from rulebase.proof.budget import (
+    BUDGET_SECONDS,
+    SHARE_FOR_THEOREMS,
+    a_share,
+    budget,
+    time_left,
+    within,
+)
 from rulebase.proof.comparison import compare
 from rulebase.proof.prover import TIMEOUT_SECONDS, prove
 from rulebase.proof.reliance import reliances
@@ -25,11 +33,13 @@ from rulebase.wording.findings import CLEAN, LEFT_OUT
 from rulebase.wording.later_turns import later_turns_sentence
 from rulebase.wording.proved import Proved
 from rulebase.wording.reliance import RelianceWords, introduction, slips_of
+from rulebase.wording.time_limits import WHAT_HELPS, budget_sentence
 
 
 def run(arguments: Namespace) -> int:
     only = _kinds(arguments.only)
     timeout = arguments.timeout or TIMEOUT_SECONDS
+    budget_seconds = arguments.budget or BUDGET_SECONDS
     old = open_rulebook(arguments.against) if arguments.against else None
     status = 0
     models = Models()
@@ -46,9 +56,16 @@ def run(arguments: Namespace) -> int:
         model_facts = (
             model_facts_of_examples(pin_models(rulebook), models) if reads_examples else None
         )
-        proof = prove(rulebook, only, timeout_seconds=timeout, model_facts=model_facts)
-        change = compare(old, rulebook, timeout_seconds=timeout) if old else None
-        rests_on = reliances(rulebook, timeout_seconds=timeout) if arguments.reliance else None
+        with budget(budget_seconds):
+            share = SHARE_FOR_THEOREMS if old or arguments.reliance else 1
+            with within(share * time_left()):
+                proof = prove(rulebook, only, timeout_seconds=timeout, model_facts=model_facts)
+            with a_share(2 if arguments.reliance else 1):
+                change = compare(old, rulebook, timeout_seconds=timeout) if old else None
+            rests_on = reliances(rulebook, timeout_seconds=timeout) if arguments.reliance else None
+        if proof.ran_out_of_time:
+            advice = f"{WHAT_HELPS} Or allow more time with --budget."
+            print(f"{path}: {budget_sentence(budget_seconds)} {advice}", file=sys.stderr)
         if arguments.json:
             print(
                 write_json(

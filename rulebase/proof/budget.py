@@ -12,6 +12,8 @@ from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 
 BUDGET_SECONDS = 600.0
+SHARE_FOR_THEOREMS = 0.75  # where the same budget must also cover a comparison
+_MOST_SHARES = 10
 
 
 class UndecidedError(Exception):
@@ -28,10 +30,18 @@ class Supervisor:
     def __init__(self) -> None:
         self._changed = threading.Condition()
         self._is_paused = False
-        self._is_cancelled = False
+        self.is_cancelled = False
         self._seconds_paused = 0.0
         self._paused_at: float | None = None
         self._interrupt: Callable[[], None] | None = None
+
+    @property
+    def is_waiting(self) -> bool:
+        return self._paused_at is not None
+
+    @property
+    def is_asking(self) -> bool:
+        return self._interrupt is not None
 
     def now(self) -> float:
         """A clock that stands still during a pause, so that waiting leaves nothing undecided."""
@@ -47,7 +57,7 @@ class Supervisor:
     def cancel(self) -> None:
         """Call it until the proving ends: Z3 misses an interrupt that comes as it is starting."""
         with self._changed:
-            self._is_cancelled = True
+            self.is_cancelled = True
             self._changed.notify()
             if self._interrupt:
                 self._interrupt()
@@ -56,10 +66,10 @@ class Supervisor:
         if self._is_paused:
             with self._changed:
                 self._paused_at = time.monotonic()
-                self._changed.wait_for(lambda: self._is_cancelled or not self._is_paused)
+                self._changed.wait_for(lambda: self.is_cancelled or not self._is_paused)
                 self._seconds_paused += time.monotonic() - self._paused_at
                 self._paused_at = None
-        if self._is_cancelled:
+        if self.is_cancelled:
             raise CancelledError
 
     def ask(self, question: Callable[[], int], interrupt: Callable[[], None]) -> int:
@@ -69,7 +79,7 @@ class Supervisor:
         finally:
             with self._changed:
                 self._interrupt = None
-        if self._is_cancelled:
+        if self.is_cancelled:
             raise CancelledError
         return answer
 
@@ -94,7 +104,10 @@ def now() -> float:
 
 
 def checkpoint() -> None:
-    """Waits out a pause. Raises CancelledError if the proving has been cancelled."""
+    """Waits out a pause. Raises CancelledError if the proving has been cancelled.
+
+    Hold no lock meanwhile. Under Python 3.11, each `cached_property` has one for its whole class.
+    """
     if supervisor := _supervisor.get():
         supervisor.checkpoint()
 
@@ -120,6 +133,11 @@ def budget(seconds: float | None = None) -> AbstractContextManager[None]:
     if seconds is None:
         seconds = BUDGET_SECONDS if _ends_at.get() == math.inf else math.inf
     return within(seconds)
+
+
+def a_share(of_how_many: int) -> AbstractContextManager[None]:
+    """For one of several searches, so that a hard one leaves time for those that come later."""
+    return within(time_left() / min(of_how_many, _MOST_SHARES))
 
 
 def time_left() -> float:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from rulebase.decide import Decision, Evaluator
 from rulebase.findings import Change, Release, Verdict, View
+from rulebase.proof.budget import a_share, budget
 from rulebase.proof.change import ChangeQuestions, incomparable_facts
 from rulebase.proof.formulas import Formula
 from rulebase.proof.prover import TIMEOUT_SECONDS
@@ -24,13 +25,20 @@ _SHOWS: Mapping[str, Callable[[Decision, Decision], bool]] = {
 }
 
 
-def compare(old: Rulebook, new: Rulebook, *, timeout_seconds: float = TIMEOUT_SECONDS) -> Change:
+def compare(
+    old: Rulebook,
+    new: Rulebook,
+    *,
+    timeout_seconds: float = TIMEOUT_SECONDS,
+    budget_seconds: float | None = None,
+) -> Change:
     """A renamed fact is one fact, and a witness gives its value under both names.
 
     A choice has its new spelling.
     """
     renaming = renaming_between(old, new)
-    change = compare_by_name(renaming.rulebook, new, timeout_seconds=timeout_seconds)
+    with budget(budget_seconds):
+        change = compare_by_name(renaming.rulebook, new, timeout_seconds=timeout_seconds)
     former = {was: now for was, now in renaming.names.items() if now in new.facts}
     witnesses = {
         direction: {**view, **{was: view[now] for was, now in former.items()}}
@@ -55,7 +63,8 @@ def compare_by_name(
         undecided = False
         for way in ways:
             try:
-                view = view_where(way, questions, solver)
+                with a_share(len(questions.directions)):
+                    view = view_where(way, questions, solver)
             except UndecidedError:
                 undecided = True
                 continue
@@ -121,7 +130,8 @@ def releases(rulebook: Rulebook, *, timeout_seconds: float = TIMEOUT_SECONDS) ->
         try:
             if not found and not search.find_base():
                 return []
-            found.append(release(overrider, overridden))
+            with a_share(len(overrides)):
+                found.append(release(overrider, overridden))
         except UndecidedError:
             found.append(Release(overrider, overridden, None, undecided=True))
     return found

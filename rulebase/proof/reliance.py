@@ -10,7 +10,7 @@ from contextlib import suppress
 from functools import cache
 
 from rulebase.outcomes import Outcome
-from rulebase.proof.budget import now, time_left
+from rulebase.proof.budget import a_share, now, time_left
 from rulebase.proof.conditions import Slot
 from rulebase.proof.formulas import FALSE, TRUE, Formula
 from rulebase.proof.prover import TIMEOUT_SECONDS
@@ -56,7 +56,11 @@ def reliances(
         for family in families_of(fact)
         for way in family
     ]
-    protecting = [subject for subject in subjects if inquiry.may_protect(subject)]
+    protecting = []
+    for subject in subjects:
+        with a_share(len(subjects) + len(misreadings)):
+            if inquiry.may_protect(subject):
+                protecting.append(subject)
     pending = deque(
         (misreading, [each for each in protecting if each.only_fact in (None, misreading.fact)])
         for misreading in misreadings
@@ -65,7 +69,8 @@ def reliances(
     while pending:
         progress(done, done + len(pending))
         misreading, asked = pending.popleft()
-        unsettled = inquiry.settle(misreading, asked)
+        with a_share(len(pending) + 1):
+            unsettled = inquiry.settle(misreading, asked)
         done += 1
         if len(unsettled) > 1 and inquiry.has_time:
             # One hard subject should not leave the rest undecided, nor hold up other facts.

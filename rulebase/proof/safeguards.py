@@ -9,6 +9,7 @@ from typing import Literal
 
 from rulebase.decide import Decision, decide
 from rulebase.findings import View
+from rulebase.proof.budget import a_share
 from rulebase.proof.change import ChangeQuestions, incomparable_facts
 from rulebase.proof.comparison import view_where
 from rulebase.proof.formulas import FALSE, Formula
@@ -42,12 +43,14 @@ def lost_safeguards(
     solver.require(questions.is_world)
     solver.declare(*(fact.variable for fact in questions.facts.values()))
     losses = []
-    for check, safeguard in _kept_safeguards(old, new):
+    kept = list(_kept_safeguards(old, new))
+    for check, safeguard in kept:
         question = _is_lost(questions, check, safeguard)
         if question is FALSE:  # Nothing that the check rests on has changed.
             continue
         try:
-            view = view_where(question, questions, solver)
+            with a_share(len(kept)):
+                view = view_where(question, questions, solver)
         except UndecidedError:
             losses.append(Loss(check.id, safeguard, None))
             continue

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from rulebase.decide import Evaluator
 from rulebase.findings import Kind, Status
 from rulebase.outcomes import Outcome
+from rulebase.proof.budget import a_share
 from rulebase.proof.formulas import Formula
 from rulebase.proof.prover import TIMEOUT_SECONDS, prove
 from rulebase.proof.questions import Questions
@@ -32,7 +33,8 @@ def never_standing(
     found = {}
     for key in overridden:
         try:
-            changes = search.solve((questions.world.stands(key),))
+            with a_share(len(overridden)):
+                changes = search.solve((questions.world.stands(key),))
         except UndecidedError:
             found[key] = Status.UNDECIDED
             continue
@@ -88,8 +90,9 @@ def _never_tightening(
     found = {}
     for guarantee in comparing:
         try:
-            if not _tightens(guarantee, questions, search, rerun):
-                found[guarantee.id] = Status.FAILS
+            with a_share(len(comparing)):
+                if not _tightens(guarantee, questions, search, rerun):
+                    found[guarantee.id] = Status.FAILS
         except UndecidedError:
             found[guarantee.id] = Status.UNDECIDED
     return found

@@ -1,6 +1,5 @@
 """Finding the fixes to offer for one finding."""
 
-import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -11,6 +10,7 @@ from rulebase.errors import RulebookError
 from rulebase.examples import read_example
 from rulebase.findings import Change, Finding, Kind, Status
 from rulebase.formats.rulebooks import content_hash, to_data
+from rulebase.proof.budget import budget, is_out_of_time, now
 from rulebase.proof.prover import TIMEOUT_SECONDS
 from rulebase.repair.candidates import Candidate, Way, candidates
 from rulebase.repair.vetting import ModelFacts, Refusal, RefusedPatchError, Vetter
@@ -64,16 +64,19 @@ def repair(
     progress: Callable[[int], None] = lambda tried: None,
     releases_unsafe: Callable[[Rulebook], bool] = lambda patched: False,
     suggested: Iterable[Rulebook] = (),
+    budget_seconds: float | None = None,
 ) -> Repair:
     """`proposed` are a model's rewritten checks, and `suggested` are the caller's own patches.
 
     They are tried first, and vetted like any other patch. `releases_unsafe` says whether a patch
     would send a case that is labelled to be held back.
+
+    No patch is begun after `seconds`. After `budget_seconds`, the one at hand is refused too.
     """
     vetter = Vetter(rulebook, finding, timeout_seconds=timeout_seconds, model_facts=model_facts)
     result = Repair()
     seen = {content_hash(rulebook)}
-    deadline = time.monotonic() + seconds
+    deadline = now() + seconds
 
     def guessed(rules: Rulebook, by: Finding) -> Iterator[Candidate]:
         read = model_facts(rules)
@@ -110,35 +113,39 @@ def repair(
     by_model = [Candidate(Way.MODEL, each) for each in rewritten if each is not None]
     result.refused_from_model.update(Refusal.INVALID for each in rewritten if each is None)
     by_caller = [Candidate(Way.CAUSE, each) for each in suggested]
-    for tried, candidate in enumerate(
-        islice(chain(by_model, by_caller, guessed(rulebook, finding)), MOST_TRIES)
-    ):
-        if len(result.fixes) == MOST_FIXES:
-            break
-        if tried and time.monotonic() > deadline:
-            result.ran_out_of_time = True
-            break
-        progress(tried)
-        try:
-            patched = completed(candidate)
-            if (key := content_hash(patched)) in seen:
-                continue
-            seen.add(key)
-            fix = Fix(candidate.way, patched, vetter.vet(patched), vetter.faults_removed(patched))
-            if releases_unsafe(patched):
-                result.left_out.append(fix)
-            else:
-                result.fixes = _without_needless_edits(rulebook, [*result.fixes, fix])
-        except RefusedPatchError as error:
-            if candidate.way is Way.MODEL:
-                result.refused_from_model[error.refusal] += 1
-            elif candidate.way is Way.CAUSE:
-                has_new_faults = error.refusal in _FOR_NEW_FAULTS
-                faults = vetter.new_faults(candidate.rulebook) if has_new_faults else []
-                refused = Refused(candidate.rulebook, error.refusal, faults)
-                result.refused_suggestions.append(refused)
-            else:
-                result.refused[error.refusal] += 1
+    with budget(budget_seconds):
+        for tried, candidate in enumerate(
+            islice(chain(by_model, by_caller, guessed(rulebook, finding)), MOST_TRIES)
+        ):
+            if len(result.fixes) == MOST_FIXES:
+                break
+            if tried and (now() > deadline or is_out_of_time()):
+                result.ran_out_of_time = True
+                break
+            progress(tried)
+            try:
+                patched = completed(candidate)
+                if (key := content_hash(patched)) in seen:
+                    continue
+                seen.add(key)
+                fix = Fix(
+                    candidate.way, patched, vetter.vet(patched), vetter.faults_removed(patched)
+                )
+                if releases_unsafe(patched):
+                    result.left_out.append(fix)
+                else:
+                    result.fixes = _without_needless_edits(rulebook, [*result.fixes, fix])
+            except RefusedPatchError as error:
+                if candidate.way is Way.MODEL:
+                    result.refused_from_model[error.refusal] += 1
+                elif candidate.way is Way.CAUSE:
+                    has_new_faults = error.refusal in _FOR_NEW_FAULTS
+                    faults = vetter.new_faults(candidate.rulebook) if has_new_faults else []
+                    refused = Refused(candidate.rulebook, error.refusal, faults)
+                    result.refused_suggestions.append(refused)
+                else:
+                    result.refused[error.refusal] += 1
+        result.ran_out_of_time |= is_out_of_time()
     result.fixes.sort(key=lambda fix: _SAFEST_FIRST.index(fix.change.verdict))
     return result
 
@@ -156,11 +163,11 @@ def _without_needless_edits(rulebook: Rulebook, fixes: list[Fix]) -> list[Fix]:
 def _edits_made(rulebook: Rulebook, patched: Rulebook) -> set[object]:
     if len(patched.checks) != len(rulebook.checks):
         return set()
-    now = dict(patched.conditions())
+    edited = dict(patched.conditions())
     return {
         (path, edit.how, edit.part, edit.now)
         for path, was in rulebook.conditions()
-        for edit in condition_edits(was, now.get(path, was))
+        for edit in condition_edits(was, edited.get(path, was))
     }
 
 

@@ -5,7 +5,7 @@ is sure to win, that a region is safe, or that a guarantee holds for every value
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from functools import cache
 from typing import NamedTuple
 
 from rulebase import edits
@@ -14,6 +14,7 @@ from rulebase.errors import RulebookError
 from rulebase.findings import Finding, Kind, Status
 from rulebase.formats.rulebooks import to_data
 from rulebase.outcomes import Outcome
+from rulebase.proof.budget import budget, is_out_of_time
 from rulebase.proof.prover import TIMEOUT_SECONDS, prove
 from rulebase.repair.candidates import Way, has_whole_remedy
 from rulebase.repair.counterexamples import guarantee_of
@@ -37,27 +38,30 @@ def remedies(
     timeout_seconds: float = TIMEOUT_SECONDS,
     model_facts: ModelFacts = lambda rulebook: {},
     progress: Callable[[int], None] = lambda tried: None,
+    budget_seconds: float | None = None,
 ) -> Repair:
     """For findings that have one cause. The remedy that removes most faults comes first."""
     vetter = Vetter(rulebook, cause[0], timeout_seconds=timeout_seconds, model_facts=model_facts)
     result = Repair()
-    for tried, make in enumerate(_Guesses(rulebook, cause, timeout_seconds).makers()):
-        progress(tried)
-        try:
-            if (guess := make()) is None:
-                continue
-            change = vetter.vet_remedy(guess.rulebook)
-        except RefusedPatchError as error:
-            result.refused[error.refusal] += 1
-        except RulebookError:  # Such as a term that is longer than a condition may be.
-            result.refused[Refusal.TOO_LARGE] += 1
-        else:
-            removed = vetter.faults_removed(guess.rulebook)
-            # A larger change that removes no more is not worth offering.
-            if all(removed > earlier.faults_removed for earlier in result.fixes):
-                result.fixes.insert(
-                    0, Fix(guess.way, guess.rulebook, change, removed, guess.collisions)
-                )
+    with budget(budget_seconds):
+        for tried, make in enumerate(_Guesses(rulebook, cause, timeout_seconds).makers()):
+            progress(tried)
+            try:
+                if (guess := make()) is None:
+                    continue
+                change = vetter.vet_remedy(guess.rulebook)
+            except RefusedPatchError as error:
+                result.refused[error.refusal] += 1
+            except RulebookError:  # Such as a term that is longer than a condition may be.
+                result.refused[Refusal.TOO_LARGE] += 1
+            else:
+                removed = vetter.faults_removed(guess.rulebook)
+                # A larger change that removes no more is not worth offering.
+                if all(removed > earlier.faults_removed for earlier in result.fixes):
+                    result.fixes.insert(
+                        0, Fix(guess.way, guess.rulebook, change, removed, guess.collisions)
+                    )
+        result.ran_out_of_time = is_out_of_time()
     return result
 
 
@@ -66,6 +70,7 @@ class _Guesses:
         self._rulebook = rulebook
         self._cause = cause
         self._seconds = seconds
+        self._collisions = cache(self._find_collisions)
 
     def makers(self) -> Iterator[Callable[[], _Guess | None]]:
         """Smallest change first. Making a guess needs the prover, so it too can be refused."""
@@ -88,8 +93,7 @@ class _Guesses:
             if allowing_too := [each for each in self._rulebook.checks if _are_twins(each, region)]:
                 yield lambda: self._narrowed(self._regions_at_fault(), allowing_too)
 
-    @cached_property
-    def _collisions(self) -> dict[str, list[str]]:
+    def _find_collisions(self) -> dict[str, list[str]]:
         """The checks that hold back replies in each region. A finding names only one region."""
         collisions = {}
         for region in self._rulebook.safe:
@@ -101,14 +105,14 @@ class _Guesses:
         """A check's fault goes only once every region that it collides with is narrowed."""
         blamed = {check_id for finding in self._cause for check_id in finding.about}
         return [
-            each for each in self._rulebook.safe if blamed.intersection(self._collisions[each.id])
+            each for each in self._rulebook.safe if blamed.intersection(self._collisions()[each.id])
         ]
 
     def _narrowed(self, regions: Sequence[Region], allowing: Sequence[Check]) -> _Guess:
         patched = _yielding(self._rulebook, allowing)
         collisions: list[str] = []
         for region in regions:
-            if colliding := self._collisions[region.id]:
+            if colliding := self._collisions()[region.id]:
                 checks = [self._rulebook.check_by_id[each] for each in colliding]
                 patched = with_region_narrowed(patched, region, checks)
                 collisions += colliding

@@ -5,7 +5,7 @@ start gives a shortest run. If the sets stop growing before that, what lies outs
 invariant. It suits long runs, and many flags and counts, both of which are slow for Z3.
 """
 
-from functools import cached_property
+from functools import cache, cached_property
 
 from rulebase.proof.conversations.bit_order import bit_levels
 from rulebase.proof.conversations.circuits import Circuits, span_of
@@ -34,6 +34,8 @@ class Backwards:
         self._for_some_turn = self._d.forgetting(every_level - memory)
         self._within: list[Diagram] = []  # by the number of turns
         self._turns_into: list[Diagram] = []  # the turns that lead into each of those sets
+        self._after = cache(self._work_out_after)
+        self._invariant = cache(self._work_out_invariant)
 
     def settle(self, deadline: Deadline) -> Run | None:
         if self._has_given_up:
@@ -42,7 +44,7 @@ class Backwards:
         try:
             if self._grow_to_the_start():
                 return self._quietest_run()
-            invariant = self._invariant
+            invariant = self._invariant()
         except TooLargeError:
             self.close()
             raise UndecidedError from None
@@ -53,8 +55,7 @@ class Backwards:
         self._has_given_up = True
         self._d.close()
 
-    @cached_property
-    def _after(self) -> dict[int, Diagram]:
+    def _work_out_after(self) -> dict[int, Diagram]:
         """Each remembered bit after a turn."""
         bits: dict[int, Diagram] = {}
         for name, variable in self._goal.now.items():
@@ -83,7 +84,7 @@ class Backwards:
         if d.given(self._within[-1], self._start) == ALWAYS:
             return True
         is_world = d.both(in_range, self._circuits.truth(self._goal.is_world))
-        after_the_turn = d.substituting(self._after)
+        after_the_turn = d.substituting(self._after())
         while d.given(self._within[-1], self._start) == NEVER:
             self._deadline.check()
             turns = d.both(is_world, after_the_turn(self._within[-1]))
@@ -111,7 +112,7 @@ class Backwards:
                 open_turns = d.given(open_turns, chosen)
                 bits |= chosen
             run.append(codes)
-            memory = {level: d.given(bit, bits) == ALWAYS for level, bit in self._after.items()}
+            memory = {level: d.given(bit, bits) == ALWAYS for level, bit in self._after().items()}
         return run
 
     def _quietest_code(self, name: str, open_turns: Diagram) -> int:
@@ -127,8 +128,7 @@ class Backwards:
             above_least = 2 * above_least + must_be_set
         return span_of(variable)[0] + above_least
 
-    @cached_property
-    def _invariant(self) -> Invariant:
+    def _work_out_invariant(self) -> Invariant:
         if len(self._d.parts_first(self._within[-1])) > _MOST_NODES_IN_AN_INVARIANT:
             raise TooLargeError
         f = self._goal.formulas

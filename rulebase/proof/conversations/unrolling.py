@@ -4,7 +4,7 @@ It suits short runs through rules of any size and any arithmetic.
 """
 
 from contextlib import suppress
-from functools import cached_property
+from functools import cache
 
 from rulebase.proof.conditions import Slot
 from rulebase.proof.conversations.goals import Goal, Run
@@ -20,9 +20,9 @@ class Unrolling:
     def __init__(self, goal: Goal) -> None:
         self._goal = goal
         self._inputs: list[dict[str, Formula]] = []  # of each turn so far
+        self._solver = cache(self._new_solver)
 
-    @cached_property
-    def _solver(self) -> Solver:
+    def _new_solver(self) -> Solver:
         solver = Solver(timeout_seconds=0)  # Each question is given its own time.
         solver.require(self._goal.is_start(self._memory()))
         return solver
@@ -34,8 +34,8 @@ class Unrolling:
         while True:
             ends_here = [f.same(goal.now[name], each) for name, each in self._memory().items()]
             question = (goal.sought, *ends_here)
-            self._solver.stop_at(deadline)
-            if self._solver.satisfiable(question):
+            self._solver().stop_at(deadline)
+            if self._solver().satisfiable(question):
                 return self._quietest_run(question)
             self._add_turn()
 
@@ -49,9 +49,9 @@ class Unrolling:
         slots = {name: Slot(value) for name, value in values.items()}
         scene = Scene(goal.rulebook, goal.formulas, slots)
         self._inputs.append({name: values[name] for name in goal.inputs})
-        self._solver.declare(*self._inputs[-1].values())
+        self._solver().declare(*self._inputs[-1].values())
         turn = Turn(goal.rulebook, goal.formulas, values, scene)
-        self._solver.require(goal.leads_to(turn, self._memory()))
+        self._solver().require(goal.leads_to(turn, self._memory()))
 
     def _quietest_run(self, question: Question) -> Run:
         """A run is at hand. One with fewer facts in play is easier to follow, if there is time."""
@@ -63,12 +63,12 @@ class Unrolling:
             for name, variable in inputs.items()
         ]
         with suppress(UndecidedError):
-            grant_wishes(self._solver, question, quiet)
+            grant_wishes(self._solver(), question, quiet)
             run = self._latest_run()
         return run
 
     def _latest_run(self) -> Run:
         return [
-            dict(zip(inputs, self._solver.codes(list(inputs.values())), strict=True))
+            dict(zip(inputs, self._solver().codes(list(inputs.values())), strict=True))
             for inputs in self._inputs
         ]
