@@ -41,7 +41,9 @@ def pytest_collection_modifyitems(items):
 @pytest.fixture(scope="session")
 def django_db_modify_db_settings():
     with (
-        services.postgresql(django_settings.DATABASES["default"]["PORT"])
+        services.postgresql_server(
+            django_settings.DATABASES["default"]["PORT"], services.WITHOUT_FSYNC
+        )
         if ON_POSTGRESQL
         else nullcontext()
     ):

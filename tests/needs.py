@@ -25,8 +25,10 @@ def shared_file(name):
 
 
 def chromium():
+    """The headless shell takes less than half the processor time of the whole browser."""
     program = (
         os.environ.get("GUARDAPP_CHROMIUM")
+        or shutil.which("chromium-headless-shell")
         or shutil.which("chromium")
         or shutil.which("chromium-browser")
     )

@@ -17,6 +17,9 @@ import psutil
 
 from tests.needs import ROOT, missing
 
+# PostgreSQL then loses nothing when it crashes, but only when the machine does.
+WITHOUT_FSYNC = ("-c", "fsync=off")
+
 
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as server:

@@ -3,6 +3,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests import services
 from tests.installation.people import Person
+from tests.migrated import copy_migrated_database
 from tests.needs import chromium
 
 expect.set_options(timeout=45_000)
@@ -23,7 +24,9 @@ def visit():
 
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
-    with services.guardapp("demo", tmp_path_factory.mktemp("demo")) as installation:
+    folder = tmp_path_factory.mktemp("demo")
+    copy_migrated_database(folder / "data")
+    with services.guardapp("demo", folder) as installation:
         yield installation
     assert "Traceback" not in installation.log.read_text()
     assert 'File "' not in installation.log.read_text()

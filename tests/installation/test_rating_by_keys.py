@@ -13,6 +13,7 @@ from playwright.sync_api import expect
 
 from tests import services
 from tests.app.clinic import PASSWORD
+from tests.migrated import copy_migrated_database
 from tests.needs import ROOT, shared_file
 
 pytestmark = pytest.mark.slow
@@ -23,8 +24,6 @@ OUTCOMES = ["allow", "flag", "escalate", "block"]
 # be disputed.
 SET_UP = """
 import sys
-from django.core.management import call_command
-call_command("migrate", verbosity=0)
 from guardapp.rating import queue
 from tests.app.clinic import SOUND, Clinic
 clinic = Clinic()
@@ -52,6 +51,7 @@ def longest_exchanges(count):
 def site(tmp_path_factory):
     """The web process alone, since rating needs no worker."""
     folder, port = tmp_path_factory.mktemp("rating"), services.free_port()
+    copy_migrated_database(folder)
     options = {"env": services.environment_with(GUARDAPP_DATA=str(folder)), "cwd": ROOT}
     manage = [sys.executable, ROOT / "manage.py"]
     cases = longest_exchanges(CASES + 2).encode()

@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 
 from tests import services
 from tests.app.clinic import PASSWORD
+from tests.migrated import copy_migrated_database
 from tests.needs import ROOT, missing
 
 pytestmark = pytest.mark.slow
@@ -18,12 +19,10 @@ pytestmark = pytest.mark.slow
 PROVIDER = ROOT / ".venv" / "oidc-provider" / "bin" / "oidc-provider-mock"
 REVIEW = "/rulebooks/1/revisions/2/"
 READY_TO_SIGN = """
-from django.core.management import call_command
 from guardapp.accounts.actions import invite
 from guardapp.authoring.actions import set_roles
 from tests.app.clinic import SOUND, Clinic
 
-call_command("migrate", verbosity=0)
 clinic = Clinic()
 clinic.accept_all(clinic.submit(SOUND))
 consultant = invite(
@@ -60,6 +59,7 @@ def installation(provider, tmp_path):
         GUARDAPP_OIDC_NAME="Ward ID",
         WEB_CONCURRENCY="1",
     )
+    copy_migrated_database(tmp_path / "data")
     shell = [sys.executable, ROOT / "manage.py", "shell", "--no-imports", "-c", READY_TO_SIGN]
     subprocess.run(shell, env=environment, cwd=ROOT, check=True)
     gunicorn = [sys.executable, "-m", "gunicorn", "--config", "python:guardapp.gunicorn"]

@@ -7,6 +7,7 @@ from rulebase.conditions.logic import conjuncts
 from rulebase.formats.rulebooks import loads
 from tests import services
 from tests.app.clinic import PASSWORD
+from tests.migrated import copy_migrated_database
 from tests.rulebase.test_tables import FEVER
 
 pytestmark = pytest.mark.slow
@@ -41,6 +42,7 @@ def meanings(checks):
 
 @pytest.fixture
 def site(tmp_path):
+    copy_migrated_database(tmp_path / "data")
     with services.guardapp("serve", tmp_path, GUARDAPP_READER_URL=NO_READER) as site:
         site.shell(SET_UP)
         yield site

@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from tests import services
 from tests.app.clinic import PASSWORD
 from tests.installation.people import KeyboardPerson
+from tests.migrated import copy_migrated_database
 from tests.needs import shared_file
 
 pytestmark = pytest.mark.slow
@@ -58,6 +59,7 @@ def test_a_clinician_teaches_a_fact_and_saves_it_to_the_draft(visit, tmp_path):
     labels = write_cases(tmp_path / "cases.csv")
     # No live call is made, so the reader process is not started.
     no_reader = f"http://127.0.0.1:{services.free_port()}"
+    copy_migrated_database(tmp_path / "data")
     with services.guardapp("serve", tmp_path, GUARDAPP_READER_URL=no_reader) as site:
         site.shell(SET_UP.format(rules=RULES, cases=str(tmp_path / "cases.csv")))
         author = visit(site, KeyboardPerson).sign_in("author", PASSWORD)

@@ -7,6 +7,7 @@ from tests import services
 from tests.app.clinic import PASSWORD
 from tests.app.gateway_rules import RULES
 from tests.app.trials import CHANGED
+from tests.migrated import copy_migrated_database
 from tests.needs import ROOT
 
 pytestmark = pytest.mark.slow
@@ -26,6 +27,7 @@ print(create_key(actor=clinic.administrator, rulebook=clinic.rulebook, name="Por
 @pytest.fixture
 def installation(tmp_path):
     # The scheduler looks for new cases four times a lease.
+    copy_migrated_database(tmp_path / "data")
     with services.guardapp("serve", tmp_path, GUARDAPP_LEASE_SECONDS="4") as started:
         yield started
     assert "Traceback" not in started.log.read_text()

@@ -38,6 +38,7 @@ from tests import services
 from tests.app.clinic import CASES, LOOSER, Clinic, finish_jobs
 from tests.app.reporting import report
 from tests.app.test_gateway import CHILD, Caller
+from tests.migrated import copy_migrated_database
 from tests.operations.sites import GUARDAPP, Site
 
 pytestmark = pytest.mark.slow
@@ -69,27 +70,20 @@ def contents(site):
     return rows, {path.relative_to(site.data): path.read_bytes() for path in files}
 
 
-@pytest.fixture(scope="module")
-def migrated(own_databases, tmp_path_factory):
-    with Site(tmp_path_factory.mktemp("migrated")).attached() as site:
-        call_command("migrate", verbosity=0)
-    return site.data / "guardapp.sqlite3"
-
-
-def empty_site(folder, migrated):
+def empty_site(folder):
     site = Site(folder)
-    shutil.copy(migrated, site.data)
+    copy_migrated_database(site.data)
     return site
 
 
 @pytest.fixture
-def empty(migrated, tmp_path):
-    return empty_site(tmp_path / "empty", migrated)
+def empty(own_databases, tmp_path):
+    return empty_site(tmp_path / "empty")
 
 
 @pytest.fixture(scope="module")
-def original(migrated, tmp_path_factory):
-    with empty_site(tmp_path_factory.mktemp("original"), migrated).attached() as site:
+def original(own_databases, tmp_path_factory):
+    with empty_site(tmp_path_factory.mktemp("original")).attached() as site:
         site.clinic = clinic = Clinic()
         clinic.load(CASES + AWKWARD)
         clinic.go_live()
@@ -226,9 +220,7 @@ def test_a_backup_overwrites_nothing_and_only_its_owner_can_read_it(original, tm
     ]
 
 
-def test_writers_carry_on_during_a_backup_and_it_holds_one_moment(
-    original, migrated, empty, tmp_path
-):
+def test_writers_carry_on_during_a_backup_and_it_holds_one_moment(original, empty, tmp_path):
     site = Site(tmp_path / "busy")
     shutil.copytree(original.data, site.data, dirs_exist_ok=True)
 

@@ -7,6 +7,7 @@ import psutil
 import pytest
 
 from tests import services
+from tests.migrated import copy_migrated_database
 from tests.operations.calls import assert_a_clinician_is_called_despite_a_dead_webhook
 from tests.operations.cases import MARK
 from tests.operations.crowd import Crowd, assert_a_crowd_sees_no_error_during_an_import
@@ -19,6 +20,7 @@ pytestmark = pytest.mark.slow
 @contextmanager
 def serving(folder):
     with MailServer().running() as mail, Site(folder, **mail.variables) as site:
+        copy_migrated_database(site.data)
         site.mail = mail
         port = services.free_port()
         site.url = f"http://127.0.0.1:{port}"

@@ -24,6 +24,7 @@ from tests import services
 from tests.app.clinic import SOUND, Clinic
 from tests.app.notifications import subscribe
 from tests.extraction import mock_chat
+from tests.migrated import copy_migrated_database
 from tests.operations.cases import MARK, cases
 from tests.operations.gated_worker import BEFORE_COMMIT, SEGMENT_SIZE
 from tests.operations.sites import GUARDAPP, Site, wait_for_jobs
@@ -113,8 +114,12 @@ def running_ward(request, own_databases, tmp_path_factory):
             "GUARDAPP_LOG_LEVEL": "info",
         }
         ward = Ward(tmp_path_factory.mktemp("ward"), **chat, **variables)
-        if request.param != "sqlite":
-            ward.database = stack.enter_context(services.postgresql_server())
+        if request.param == "sqlite":
+            copy_migrated_database(ward.data)
+        else:
+            ward.database = stack.enter_context(
+                services.postgresql_server(options=services.WITHOUT_FSYNC)
+            )
             ward.redis = stack.enter_context(services.redis_server())
             ward.environment |= {"DATABASE_URL": ward.database.url, "REDIS_URL": ward.redis.url}
         (ward.folder / "gates").mkdir()
