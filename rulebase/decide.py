@@ -5,6 +5,7 @@ It is the definition of what a rulebook means; the other engines must agree with
 
 from collections import deque
 from collections.abc import Iterable, Mapping
+from copy import copy
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -155,11 +156,22 @@ class Evaluator:
                     if [scope[name] for name in group].count(True) > 1
                 ]
             ),
-            tuple([case_id for case_id, test in self._impossible.items() if test(scope)]),
+            self.impossible_cases(scope),
         )
+
+    def impossible_cases(self, scope: Scope) -> tuple[str, ...]:
+        return tuple([case_id for case_id, test in self._impossible.items() if test(scope)])
+
+    def without(self, check_id: str) -> "Evaluator":
+        """Decides as if one check were deleted, which is to say with its condition false."""
+        other = copy(self)
+        other._checks = self._checks | {check_id: lambda _: False}
+        return other
 
     def stands(self, check_id: str, scope: Scope) -> bool:
         """Whether one check stands, without the cost of deciding the others."""
+        if not self.rulebook.overriders[check_id] and self._checks[check_id](scope):
+            return True
         call = self._calls(self._bearing_on(check_id), scope).get(check_id)
         return call is not None and call.stands
 

@@ -9,6 +9,7 @@ from rulebase.examples import ReadExample
 from rulebase.findings import About, Finding, Kind, Status
 from rulebase.kleene import Scope
 from rulebase.outcomes import Outcome
+from rulebase.proof.formulas import Formula
 from rulebase.proof.questions import Question, Questions
 from rulebase.proof.rerun import Rerun, confirm
 from rulebase.proof.scenes import Scene
@@ -33,22 +34,27 @@ class Confirmed:
         self._rerun = rerun
         self.evaluator = rerun.evaluator
         self._base_values: dict[str, Any] = {}
+        self._is_world = rerun.is_world
+        self._world_of: dict[str, Codes | None] = {}  # by an example's id
+        self._is_forced_in: dict[tuple[str, Formula], bool] = {}
         self.value = cache(lambda name, code: rulebook.facts[name].value(code))
 
     def remember_base(self) -> None:
         """Every witness is the search's first world with a few changes, so they share it."""
         base = self._search.base
         self._base_values = {name: self.value(name, code) for name, code in base.items()}
+        if self.shows(base, lambda _: True):
+            self._is_world = self._rerun.stays_a_world
 
     def shows(self, changes: Codes, shows: Shows) -> bool:
         """Whether the evaluator agrees that this is a world, and that it shows the fault."""
         scope = self._rerun.evaluator.scope(self._search.base)
         scope.update(changes)
-        return self._rerun.is_world(scope, changes) and bool(shows(scope))
+        return self._is_world(scope, changes) and bool(shows(scope))
 
     def exists(self, question: Question, condition: Any) -> bool:
         """Whether the condition holds in some world."""
-        changes = self._search.solve(question)
+        changes = self._search.witnesses.world_where(question)
         confirm(changes is None or self.shows(changes, partial(self._rerun.holds, condition)))
         return changes is not None
 
@@ -97,21 +103,31 @@ class Confirmed:
         examples: list[ReadExample],
     ) -> Finding | None:
         """A finding in the first example whose pinned facts show the fault, whatever the others."""
-        formulas = self._questions.formulas
-        values = self._questions.values
         for read in examples:
-            pinned = [formulas.equals(values[name], code) for name, code in read.pinned.items()]
-            changes = self._search.solve((*question, *pinned))
+            changes = self._in_example(question, read)
             if changes is None:
                 continue
-            is_absent = formulas.no(formulas.all(*question))
-            if self._examples_must_force and self._search.solve((is_absent, *pinned)) is not None:
-                continue
-            with self._search.solver.scope():
-                witness = Witness(changes, self._search.because(question, changes, read.pinned))
+            witness = Witness(changes, self._search.because(question, changes, read.pinned))
             spans = {name: found for name, found in read.spans.items() if name in witness.because}
             return self.finding(kind, about, witness, shows, example=read.example.id, spans=spans)
         return None
+
+    def _in_example(self, question: Question, read: ReadExample) -> Codes | None:
+        witnesses = self._search.witnesses
+        pins = self._search.lasting.pins
+        if not self._examples_must_force:
+            return witnesses.world_where((*question, *pins(read.pinned)))
+        key = read.example.id
+        if key not in self._world_of:
+            self._world_of[key] = witnesses.world_where(pins(read.pinned))
+        if self._world_of[key] is None:
+            return None
+        for part in question:
+            if (key, part) not in self._is_forced_in:
+                self._is_forced_in[key, part] = witnesses.is_forced(part, read.pinned)
+            if not self._is_forced_in[key, part]:
+                return None
+        return self._world_of[key]
 
     def in_a_view(
         self,

@@ -3,6 +3,7 @@
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
+from typing import cast
 
 _MOST_COUNTING_STATES = 5_000
 
@@ -48,12 +49,14 @@ def spell(term: Integer) -> str:
 
 
 class Formulas:
-    def __init__(self) -> None:
+    def __init__(self, first_serial: int = 2) -> None:
+        """TRUE and FALSE have the first two serials. A part's is lower than its whole's."""
+        self._first_serial = first_serial
         self._made: dict[object, Formula] = {}
 
     @property
     def _next_serial(self) -> int:
-        return len(self._made) + 2  # TRUE and FALSE have the first two.
+        return len(self._made) + self._first_serial
 
     def _node(self, operator: str, terms: Sequence[Integer], *, named: bool = True) -> Formula:
         """Names a formula, so that it is defined once and then referred to.
@@ -85,6 +88,15 @@ class Formulas:
                 self._next_serial, sort, (), frozenset([fact]), text, definition, span or ()
             )
         return self._made[text]
+
+    def like(self, formula: Formula, terms: Sequence[Integer]) -> Formula:
+        """A copy of a formula that was made elsewhere, given copies of its terms."""
+        if formula.is_variable:
+            role, _, fact = formula.text.partition(".")
+            return self.variable(role, fact, cast(tuple[int, int], formula.terms) or None)
+        if formula.operator == "named":
+            return cast(Formula, self.named(terms[0]))
+        return self._node(formula.operator, terms, named=bool(formula.definition))
 
     def applied(self, function: str, terms: Sequence[Integer]) -> Formula:
         """A test that the solver has been given a definition of."""

@@ -8,12 +8,14 @@ from rulebase.facts import Observed, Value
 from rulebase.findings import About, Finding, Kind, Proof, Status
 from rulebase.kleene import Scope
 from rulebase.outcomes import OUTCOMES, Outcome
+from rulebase.proof.answers import Answers
 from rulebase.proof.budget import budget, is_out_of_time
 from rulebase.proof.confirmed import Confirmed
 from rulebase.proof.confirmed import Shows as Shows
 from rulebase.proof.conversations.promises import Promises
 from rulebase.proof.conversations.reachable import Reachable
 from rulebase.proof.formulas import Formula
+from rulebase.proof.mattering import Mattering
 from rulebase.proof.questions import Question, Questions
 from rulebase.proof.rerun import Rerun, confirm
 from rulebase.proof.rounds import Answer, Ask, better_answers, first_answers, provided
@@ -38,6 +40,8 @@ def prove(
     examples_must_force: bool = True,
     prefer_reachable: bool = True,
     budget_seconds: float | None = None,
+    answers: Answers | None = None,
+    with_sentences: bool = True,
 ) -> Proof:
     """`model_facts` holds what a model read in each example, by the example's id. For an example
     that points at a case it holds a `CaseReading`; without one, the last facts are used.
@@ -53,6 +57,9 @@ def prove(
 
     `timeout_seconds` is for each question to Z3, and `budget_seconds` for all of them together.
     What is not settled within them is undecided.
+
+    `answers` carries Z3's answers from one proof to the next. It saves time, and changes nothing
+    that is found. Without `with_sentences`, each finding's `says` is left empty.
     """
     model_facts = model_facts or {}
     examples = [
@@ -68,7 +75,14 @@ def prove(
     # with no world, every other theorem would hold emptily.
     kinds = [kind for kind in Kind if kind in only or kind is Kind.INCONSISTENT]
     with budget(budget_seconds):
-        prover = _Prover(rulebook, examples, timeout_seconds, known_gaps or {}, examples_must_force)
+        prover = _Prover(
+            rulebook,
+            examples,
+            timeout_seconds,
+            known_gaps or {},
+            examples_must_force,
+            answers or Answers(),
+        )
 
         def asked(kind: Kind) -> Asked:
             done = kinds.index(kind)
@@ -82,11 +96,12 @@ def prove(
                         ask = partial(prover.in_a_reachable_turn, ask)
                 yield about, ask
 
-        answers = _answers(kinds, asked, prover.forget_searches)
-    for kind, of_kind in answers.items():
+        by_kind = _answers(kinds, asked, prover.forget_searches)
+    for kind, of_kind in by_kind.items():
         for answer in of_kind:
             if answer.finding is not None:
-                answer.finding.says = words.says(answer.finding)
+                if with_sentences:
+                    answer.finding.says = words.says(answer.finding)
                 proof.findings.append(answer.finding)
                 proof.ran_out_of_time |= answer.was_cut_short and answer.is_undecided
             elif kind in only:
@@ -126,19 +141,23 @@ class _Prover:
         timeout_seconds: float,
         known_gaps: Mapping[str, Collection[Value]],
         examples_must_force: bool,
+        answers: Answers,
     ) -> None:
         self._rulebook = rulebook
         self._examples = examples
         self._known_gaps = known_gaps
         self._with_text = [each for each in examples if each.example.texts]
         self._questions = Questions(rulebook)
-        self._search = Search(self._questions, timeout_seconds)
+        self._search = Search(self._questions, timeout_seconds, answers)
         self._rerun = Rerun(rulebook)
         self._confirmed = Confirmed(
             rulebook, self._questions, self._search, self._rerun, examples_must_force
         )
         self._promises = Promises(self._questions, self._search, self._confirmed, timeout_seconds)
         self._reachable = Reachable(self._questions, self._search, self._confirmed, timeout_seconds)
+        self._mattering = Mattering(
+            self._questions, self._search, self._rerun, answers, timeout_seconds
+        )
         self._is_kept: dict[Guarantee, bool] = {}
         self._can_fire = cache(
             lambda check: self._confirmed.exists(self._questions.applies(check.id), check.condition)
@@ -231,7 +250,7 @@ class _Prover:
             if in_example:
                 return in_example
             return self._confirmed.finding(
-                Kind.AMBIGUITY, about, self._search.witness(question), shows
+                Kind.AMBIGUITY, about, self._search.witness_of_one(question), shows
             )
 
         for check in self._rulebook.checks:
@@ -316,6 +335,8 @@ class _Prover:
             def shows(scope: Scope, outcome: Outcome) -> bool:
                 return self._rerun.holds_back(check_id, scope) and not outcome.withholds
 
+            if check_id and not self._search.lasting.is_possible(questions.lets_go(check_id)):
+                return None
             question = partial(self._questions.unsafe_default, check_id)
             return self._confirmed.in_a_view(Kind.UNSAFE_DEFAULT, about, question, shows)
 
@@ -377,11 +398,9 @@ class _Prover:
         search = self._search
 
         def ask(check: Check) -> Finding | None:
-            with search.solver.scope():
-                question = self._questions.matters(check.id)
-                if search.solver.satisfiable(question):
-                    return None
-                return Finding(Kind.REDUNDANT, (check.id,), Status.ADVICE)
+            if self._mattering.matters(check):
+                return None
+            return Finding(Kind.REDUNDANT, (check.id,), Status.ADVICE)
 
         asked = [
             question
@@ -391,7 +410,7 @@ class _Prover:
                 partial(self._can_fire, check), (check.id,), partial(ask, check)
             )
         ]
-        with search.sharing(*map(self._questions.view.reaches, OUTCOMES)):
+        with search.sharing():
             yield from asked
 
     def vacuous(self) -> Asked:

@@ -183,6 +183,14 @@ class Questions:
         """A world where the check stands, with a view that is delivered."""
         return self.holds_back(check_id), self.formulas.no(view.withheld)
 
+    def lets_go(self, check_id: str) -> Question:
+        """A world where the check stands, with a view that it does not itself withhold.
+
+        Without one, `unsafe_default` has no answer either, whatever the other checks are.
+        """
+        withholds = self.view.standings[check_id].reaches[Outcome.ESCALATE.rank]
+        return self.holds_back(check_id), self.formulas.no(withholds)
+
     def boundary_gap(self, name: str) -> Question:
         """A delivered world between withheld worlds, one step below and above in this fact."""
         f = self.formulas
@@ -229,6 +237,12 @@ class Questions:
         # A check whose condition is false changes nothing. Saying so is only for speed.
         fires_or_is_unsure = self.view.standings[check_id].truth.possible
         return fires_or_is_unsure, changes
+
+    def alone(self, check: Check) -> Question:
+        """A world where the check is the only reason for its outcome, so that it likely matters."""
+        own = self.world.standings[check.id].reaches[check.outcome.rank]
+        others = _disjuncts(self.world.reaches(check.outcome)) - {own}
+        return own, *map(self.formulas.no, others)
 
     def can_hold(self, item: Region | Guarantee) -> Question:
         """A world where `when` holds. Without one, the item is vacuous."""

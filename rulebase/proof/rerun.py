@@ -25,6 +25,11 @@ class Rerun:
     def __init__(self, rulebook: Rulebook) -> None:
         self._rulebook = rulebook
         self.evaluator = Evaluator(rulebook)
+        self._spans = {name: fact.span for name, fact in rulebook.facts.items()}
+        self._exclusions_of: dict[str, list[tuple[str, ...]]] = {name: [] for name in self._spans}
+        for group in rulebook.exclusions:
+            for name in group:
+                self._exclusions_of[name].append(group)
 
     def is_world(self, scope: Scope, changed: Codes) -> bool:
         facts = self._rulebook.facts
@@ -32,6 +37,28 @@ class Rerun:
             facts[name].span[0] <= code <= facts[name].span[1] for name, code in changed.items()
         )
         return in_range and not any(self.evaluator.violations(scope))
+
+    def stays_a_world(self, scope: Scope, changed: Codes) -> bool:
+        """As `is_world`, but quicker, for a scope that was a world before these changes."""
+        for name, code in changed.items():
+            least, most = self._spans[name]
+            if not least <= code <= most:
+                return False
+            if code:
+                for group in self._exclusions_of[name]:
+                    if sum(map(bool, map(scope.__getitem__, group))) > 1:
+                        return False
+        return not (self._rulebook.impossible and self.evaluator.impossible_cases(scope))
+
+    def matters(self, check: Check, world: Codes, hidden: tuple[str, ...]) -> bool:
+        """Whether this is a view of a world, and deleting the check changes what becomes of it."""
+        if not self.is_world(self.evaluator.scope(world), world):
+            return False
+        view = {**world, **dict.fromkeys(hidden)}
+        kept = self.evaluator.decide_codes(view)
+        deleted = self.evaluator.without(check.id).decide_codes(view)
+        loses_call = kept.clinician_called and not deleted.clinician_called
+        return kept.outcome is not deleted.outcome or (check.calls_clinician and loses_call)
 
     def outcome(self, world: Codes, hidden: tuple[str, ...] = ()) -> Outcome:
         return self.evaluator.decide_codes({**world, **dict.fromkeys(hidden)}).outcome

@@ -1,23 +1,21 @@
 """Finding worlds that answer a question, and the few facts of each that matter."""
 
-from collections import ChainMap, defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from functools import cache
-from typing import NamedTuple
 
+from rulebase.proof.answers import Answers
+from rulebase.proof.because import Because
 from rulebase.proof.formulas import Formula, Formulas
+from rulebase.proof.lasting import Lasting
 from rulebase.proof.questions import Question, Questions
 from rulebase.proof.rerun import confirm
 from rulebase.proof.solver import Solver, UndecidedError
+from rulebase.proof.ties import Ties
+from rulebase.proof.truth_tables import TruthTables
+from rulebase.proof.witnesses import Witness as Witness
+from rulebase.proof.witnesses import Witnesses
 
 Codes = Mapping[str, int]
-_MOST_FACTS_OF_A_LOCAL_FORMULA = 25
-
-
-class Witness(NamedTuple):
-    changes: Codes  # how the world differs from the base world
-    because: Codes
 
 
 def hide_fewest(
@@ -72,37 +70,33 @@ class Search:
 
     Facts that no exclusion or impossible case ties together are independent, so a question is
     solved over the facts tied to its own, and the rest keep their values from one base world.
+
+    `solver` is for questions about all the checks together. The world that it picks depends on
+    what it was asked before, so no kept answer may spare it a question while there are more to
+    pick. Questions about a few checks go to `witnesses` and `lasting`, whose answers are kept.
     """
 
-    def __init__(self, questions: Questions, timeout_seconds: float) -> None:
+    def __init__(
+        self, questions: Questions, timeout_seconds: float, answers: Answers | None = None
+    ) -> None:
         self._formulas = questions.formulas
         self._values = questions.values
-        # A solution assigns all that the solver has been told,
-        # so small questions get a solver that knows little.
         self.solver = Solver(timeout_seconds)
-        self._local = Solver(timeout_seconds)
         self.solver.require(questions.is_world)
-        self._local.require(questions.is_world)
         self.base = {name: fact.span[0] for name, fact in questions.rulebook.facts.items()}
         self._start = questions.start
         # What is remembered in the counterexamples now wanted. Mostly that is left open.
         self.memory: Question = ()
-        self._ties = {name: frozenset([name]) for name in self._values}
-        for constraint in self._formulas.conjuncts([questions.is_world]):
-            tied = self._tied_to(constraint.facts)
-            self._ties.update(dict.fromkeys(tied, tied))
-        self._order = {name: position for position, name in enumerate(self._values)}
-        self._tied = cache(lambda formula: self._tied_to(formula.facts))
-        self._alone: dict[Formula, Witness | UndecidedError | None] = {}
-        self._reasons: dict[tuple[Formula, frozenset[tuple[str, int]]], frozenset[str] | None] = {}
+        self._ties = ties = Ties(questions)
+        self._tables = TruthTables(questions, ties)
+        self.lasting = Lasting(questions, ties, answers or Answers(), timeout_seconds)
+        self._because = Because(list(self._values), ties, self._tables, self.lasting)
+        self.witnesses = Witnesses(self.base, ties, self._tables, self.lasting, self._because)
 
     def forget(self) -> None:
         """What was found in a hurry may be bettered with more time."""
-        self._alone.clear()
-        self._reasons.clear()
-
-    def _tied_to(self, names: Iterable[str]) -> frozenset[str]:
-        return frozenset[str]().union(*{self._ties[name] for name in names})
+        self.witnesses.forget()
+        self._because.forget()
 
     def find_base(self) -> bool:
         """Whether there is any world. The base is a first turn, if there can be one."""
@@ -112,9 +106,10 @@ class Search:
                 return False
         except UndecidedError:
             # With no base, nothing is independent.
-            self._ties = dict.fromkeys(self._values, frozenset(self._values))
+            self._ties.tie(self._values)
             raise
-        self.base.update(self._read(self.solver, self._values))
+        self.base.update(self._read(self._values))
+        self._tables.start_from(self.base)
         return True
 
     @contextmanager
@@ -141,11 +136,12 @@ class Search:
 
     def solution(self, question: Question) -> Codes:
         """The changes to the base world in the main solver's latest solution."""
-        return self._read(self.solver, frozenset[str]().union(*map(self._tied, question)))
+        return self._read(sorted(frozenset[str]().union(*map(self._ties.of, question))))
 
-    def _read(self, solver: Solver, names: Iterable[str]) -> dict[str, int]:
-        known = [name for name in names if solver.knows(self._values[name])]
-        return dict(zip(known, solver.codes([self._values[name] for name in known]), strict=True))
+    def _read(self, names: Iterable[str]) -> dict[str, int]:
+        known = [name for name in names if self.solver.knows(self._values[name])]
+        codes = self.solver.codes([self._values[name] for name in known])
+        return dict(zip(known, codes, strict=True))
 
     def solve(self, question: Question) -> Codes | None:
         with self.solver.scope():
@@ -159,78 +155,16 @@ class Search:
             changes = self.solution(asked)
             return Witness(changes, self.because(question, changes))
 
-    def witness_of_both(self, question: Question, shows: Callable[[Codes], bool]) -> Witness | None:
-        """Most pairs need no new solving: a witness of each half, found once, can be merged."""
-        if self.memory:
-            return self.witness(question)
-        first, second = map(self._witness_alone, question)
-        if first is None or second is None:
-            return None
-        if isinstance(first, Witness) and isinstance(second, Witness):
-            changes = {**first.changes, **second.changes, **first.because}
-            if self._tied(question[0]).isdisjoint(self._tied(question[1])):
-                return Witness(changes, {**first.because, **second.because})
-            if shows(changes):
-                return Witness(changes, self.because(question, changes))
-        return self.witness(question)
+    def witness_of_one(self, question: Question) -> Witness | None:
+        """For a question about one check."""
+        return self.witness(question) if self.memory else self.witnesses.of(question)
 
-    def _witness_alone(self, formula: Formula) -> Witness | UndecidedError | None:
-        if formula not in self._alone:
-            try:
-                self._alone[formula] = self.witness((formula,))
-            except UndecidedError as undecided:
-                self._alone[formula] = undecided
-        return self._alone[formula]
+    def witness_of_both(self, question: Question, shows: Callable[[Codes], bool]) -> Witness | None:
+        """For a question of two halves, each of which is also half of many others."""
+        return self.witness(question) if self.memory else self.witnesses.of_both(question, shows)
 
     def because(
         self, fault: Sequence[Formula], changes: Codes, preferred: Container[str] = ()
     ) -> dict[str, int]:
-        """Drops facts one by one, while every world that agrees with the rest shows the fault.
-
-        The fault is split into conjuncts, each with the facts that are known to force it, so that
-        dropping a fact reopens only the few conjuncts that leaned on it. The `preferred` facts are
-        the last to be dropped.
-        """
-        conjuncts = sorted(self._formulas.conjuncts(fault), key=lambda formula: len(formula.facts))
-        reasons = {conjunct: conjunct.facts for conjunct in conjuncts}
-        near: dict[str, list[Formula]] = defaultdict(list)
-        for conjunct in conjuncts:
-            for name in self._tied(conjunct):
-                near[name].append(conjunct)
-        world = ChainMap(dict(changes), self.base)
-        names = sorted(frozenset[str]().union(*reasons.values()), key=self._order.__getitem__)
-        kept = {name: world[name] for name in names}
-        last_first = names[::-1]
-        for name in sorted(last_first, key=lambda name: name in preferred):
-            code = kept.pop(name)
-            for conjunct in near[name]:
-                if name in reasons[conjunct]:
-                    reason = self._reason(conjunct, kept)
-                    if reason is None:
-                        kept[name] = code
-                        break
-                    reasons[conjunct] = reason
-        return {name: kept[name] for name in names if name in kept}
-
-    def _reason(self, conjunct: Formula, kept: Codes) -> frozenset[str] | None:
-        """Kept facts that force the conjunct in every world, or None if even all do not."""
-        entries = frozenset([(name, kept[name]) for name in self._tied(conjunct) if name in kept])
-        if (conjunct, entries) not in self._reasons:
-            if len(conjunct.facts) > _MOST_FACTS_OF_A_LOCAL_FORMULA:
-                return self._ask_reason(self.solver, conjunct, entries)
-            with self._local.scope():
-                self._reasons[conjunct, entries] = self._ask_reason(self._local, conjunct, entries)
-        return self._reasons[conjunct, entries]
-
-    def _ask_reason(
-        self, solver: Solver, conjunct: Formula, entries: frozenset[tuple[str, int]]
-    ) -> frozenset[str] | None:
-        pins = {
-            self._formulas.equals(self._values[name], code): name for name, code in sorted(entries)
-        }
-        try:
-            if solver.satisfiable([*pins, self._formulas.no(conjunct)]):
-                return None
-        except UndecidedError:
-            return None  # Keeping a fact is always safe.
-        return frozenset(pins[pin] for pin in solver.core(list(pins)))
+        """Facts of this world that force the fault, of which none can be dropped."""
+        return self._because.of(fault, self.world(changes), preferred)

@@ -77,7 +77,8 @@ class FindingWords(Words):
 
     def says(self, finding: Finding) -> str:
         """At most `MOST_WORDS` words, whatever the rulebook, apart from `UNREACHABLE`."""
-        return f"{self.headline(finding)} {self.detail(finding)}".strip()
+        headline = self.headline(finding)
+        return f"{headline} {self._after(headline, finding)}".strip()
 
     def subject(self, kind: Kind, about: About, is_safe_region: bool = False) -> str:
         if not about:
@@ -119,10 +120,15 @@ class FindingWords(Words):
 
         `case` names the real case that the finding was seen in; `is_second` is a `Sighting`'s.
         """
-        detail = self._detail(finding, case, is_second)
+        return self._after(self.headline(finding), finding, case, is_second)
+
+    def _after(
+        self, headline: str, finding: Finding, case: str = "", is_second: bool = False
+    ) -> str:
+        detail = self._detail(finding, case, is_second, MOST_WORDS - word_count(headline))
         return f"{detail} {UNREACHABLE}" if finding.unreachable and not case else detail
 
-    def _detail(self, finding: Finding, case: str, is_second: bool) -> str:
+    def _detail(self, finding: Finding, case: str, is_second: bool, room: int) -> str:
         if finding.status is Status.UNDECIDED:
             return NO_PASS
         reading = finding.case_reading
@@ -147,13 +153,11 @@ class FindingWords(Words):
         if finding.kind is Kind.REDUNDANT:
             return self._why_redundant(finding.about[0])
         if finding.turns is not None:
-            room = MOST_WORDS - word_count(self.headline(finding))
             return BrokenPromise(self, self.evaluator, finding).summary(room)
         if finding.because is None:
             return ""
         story = self._story(finding, is_second)
         opening = self._opening(finding, case)
-        room = MOST_WORDS - word_count(self.headline(finding))
         endings = self._endings(finding, story, case, is_second)
         if not story.matter:
             return f"This is so in every case. {endings[-1]}".strip()

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
+from operator import attrgetter
 from typing import NamedTuple
 
 from rulebase.causes.grounds import deciding_names, facts_under
@@ -19,6 +20,7 @@ MOST_WORDS = 60
 _FEWEST_FACTS_FOR_A_TERM = 3
 _MOST_CLUMSY_DENIALS = 2
 _WORDS_THAT_JOIN_AND_COUNT = 6  # "and", and at most "no other check steps in"
+_is_unknown = attrgetter("is_unknown")
 
 
 class Clause(NamedTuple):
@@ -39,6 +41,11 @@ class Row(NamedTuple):
     means: str
     value: str
     instead: str = ""  # in the case that it is set beside
+
+
+@lru_cache(maxsize=4096)  # A large proof tells the same few clauses many thousands of times.
+def _of_a_fact(name: str, text: str, is_unknown: bool) -> Clause:
+    return Clause(text, (name,), word_count(text), is_unknown)
 
 
 @dataclass
@@ -72,9 +79,9 @@ class Story:
         return Told(text, has_gist=kept[: len(gist)] == gist)
 
     def _sentence(self, opening: str, clauses: Sequence[Clause], is_all_else_quiet: bool) -> str:
-        untold = set(self.matter).difference(*(clause.facts for clause in clauses))
+        untold = set(self.matter).difference(*[clause.facts for clause in clauses])
         # Unknowns go last, or "we cannot tell whether" would seem to cover what follows.
-        texts = [clause.text for clause in sorted(clauses, key=lambda clause: clause.is_unknown)]
+        texts = [clause.text for clause in sorted(clauses, key=_is_unknown)]
         if not texts:
             return f"{opening}: a case that turns on {counted(len(untold), 'fact')}."
         if not untold:
@@ -138,8 +145,7 @@ class Story:
         rulebook = self.words.rulebook
         if name in rulebook.facts:
             value = self.case.get(name)
-            text = self.words.value(name, value)
-            return Clause(text, [name], word_count(text), is_unknown=value is None)
+            return _of_a_fact(name, self.words.value(name, value), value is None)
         if name in rulebook.terms:
             is_so = self._scope[name]
             text = self.words.condition(Name(name) if is_so else Not(Name(name)))
