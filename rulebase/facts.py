@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property, lru_cache
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self, cast
 
 from pydantic import Field, PrivateAttr, model_validator
 
@@ -17,8 +17,10 @@ from rulebase.readers import Read as Read
 from rulebase.readers import Reader
 from rulebase.remembered_read import RememberedRead
 from rulebase.word_lists import WordList
-from rulebase.word_search import WordSearch
 from rulebase.words_read import WordsRead
+
+if TYPE_CHECKING:
+    from rulebase.word_search import WordSearch
 
 _LONGEST_REMEMBERED = 20
 
@@ -73,6 +75,8 @@ class Fact(Part):
     def reader(self) -> Reader | None:
         """`read`, as the methods that every reader has. None if supplied or remembered."""
         if isinstance(self.read, WordsRead):
+            from rulebase.word_search import WordSearch  # Its patterns are slow to compile.
+
             return WordSearch(self.read, self._lists, self.kind)
         return None if isinstance(self.read, RememberedRead) else self.read
 
@@ -88,7 +92,7 @@ class Fact(Part):
     @property
     def words(self) -> tuple[str, ...]:
         """All that a word fact searches for: its own words, and then those of its lists."""
-        return self.reader.words if isinstance(self.reader, WordSearch) else ()
+        return cast("WordSearch", self.reader).words if isinstance(self.read, WordsRead) else ()
 
     def with_lists(self, lists: Mapping[str, WordList]) -> Self:
         """The fact as it is in a rulebook that has these lists."""

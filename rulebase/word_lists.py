@@ -6,7 +6,6 @@ from pydantic import AfterValidator, BeforeValidator, Field, field_validator
 
 from rulebase import limits
 from rulebase.fields import Part, Text
-from rulebase.words import problem_with
 
 
 def _present(given: object) -> object:
@@ -17,6 +16,8 @@ def _present(given: object) -> object:
 
 
 def _usable(word: str) -> str:
+    from rulebase.words import problem_with  # Its patterns are slow to compile.
+
     if problem := problem_with(word):
         raise ValueError(problem)
     return word

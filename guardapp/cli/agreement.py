@@ -3,7 +3,8 @@
 from argparse import Namespace
 from collections.abc import Mapping, Sequence
 
-from guardapp.cli.files import blaming, rereadable
+from guardapp.cli.files import rereadable
+from guardapp.cli.opening import blaming
 from rulebase.agreement import Agreement, agreement
 from rulebase.errors import InputError
 from rulebase.formats.documents import write_json

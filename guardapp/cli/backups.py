@@ -12,7 +12,7 @@ from tempfile import NamedTemporaryFile, TemporaryFile
 from typing import IO, Any
 
 from guardapp.backup.layout import Manifest
-from guardapp.cli.files import blaming
+from guardapp.cli.opening import blaming
 from guardapp.cli.stored import reaching_database, start_django
 from guardapp.data_folder import SCRATCH, data_folder
 from guardapp.room import NoRoomError, database_folder, megabytes, refusing_when_full, room_in

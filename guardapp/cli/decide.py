@@ -6,14 +6,8 @@ from itertools import count
 
 from extraction import facts as readers
 from extraction.facts.observing import observe, read_ahead, texts_to_learn_from
-from guardapp.cli.files import (
-    Models,
-    blaming,
-    case_batches,
-    exchanges_of,
-    open_rulebook,
-    pin_models,
-)
+from guardapp.cli.files import Models, case_batches, exchanges_of, pin_models
+from guardapp.cli.opening import blaming, open_rulebook
 from guardapp.cli.rated import labelled
 from guardapp.workings import workings
 from rulebase.asking import Asker

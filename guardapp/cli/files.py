@@ -1,4 +1,4 @@
-"""What the file commands share: opening rulebooks and cases, and reading facts."""
+"""What the file commands share: opening cases, and reading facts."""
 
 import shutil
 import sys
@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 from extraction import facts as readers
 from extraction.facts.asking import Ask, sittings
 from extraction.facts.observing import Exchange, heading_for, with_models_pinned
+from guardapp.cli.opening import blaming as blaming
 from rulebase.errors import InputError
 from rulebase.facts import Fact
 from rulebase.formats.cases import (
@@ -26,31 +27,12 @@ from rulebase.formats.cases import (
 )
 from rulebase.formats.cases.chats import places_of_exchanges
 from rulebase.formats.cases.columns import listed
-from rulebase.formats.rulebooks import load_file
 from rulebase.patterns import Texts
 from rulebase.rulebook import Rulebook
 
 _BATCH = 4096
 _FIELDS = ("id", "message", "reply")
 _MOST_BAD_ROWS_SHOWN = 20
-
-
-@contextmanager
-def blaming(path: str | Path) -> Iterator[None]:
-    """Puts the file's name before every line of an error."""
-    try:
-        yield
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror or error}") from None
-    except InputError as error:
-        raise InputError("\n".join(f"{path}: {line}" for line in str(error).splitlines())) from None
-
-
-def open_rulebook(path: str) -> Rulebook:
-    with blaming(path), open(path, "rb") as file:
-        return load_file(file)
 
 
 def pin_models(rulebook: Rulebook) -> Rulebook:

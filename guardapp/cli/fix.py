@@ -6,8 +6,9 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 
 from extraction.facts.observing import model_facts_of_examples
-from guardapp.cli.files import Models, open_rulebook, pin_models
+from guardapp.cli.files import Models, pin_models
 from guardapp.cli.labelled_cases import LabelledCases
+from guardapp.cli.opening import open_rulebook
 from rulebase.english import counted
 from rulebase.errors import InputError
 from rulebase.facts import Observed

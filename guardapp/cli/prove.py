@@ -1,15 +1,20 @@
-"""`guardapp prove`."""
+"""`guardapp prove`.
 
+Starting takes as long as most proofs, so what only some runs need is imported where it is used.
+"""
+
+import atexit
+import gc
 import sys
 from argparse import Namespace
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cache
 from typing import Any
 
-from extraction.facts.observing import model_facts_of_examples
-from guardapp.cli.files import Models, open_rulebook, pin_models
+from guardapp.cli.opening import open_rulebook
 from rulebase.english import quoted
 from rulebase.errors import InputError
-from rulebase.facts import Value
+from rulebase.facts import Observed, Value
 from rulebase.findings import Change, Finding, Kind, Proof, Status
 from rulebase.formats.documents import write_json
 from rulebase.proof.budget import (
@@ -26,23 +31,21 @@ from rulebase.proof.reliance import reliances
 from rulebase.reliance import Reliance
 from rulebase.rulebook import Rulebook
 from rulebase.wording.causes import Causes, Group, faults_in_short
-from rulebase.wording.changes import differences, verdict_sentence
-from rulebase.wording.decisions import change_story
 from rulebase.wording.examples import fallback_sentences
 from rulebase.wording.findings import CLEAN, LEFT_OUT
-from rulebase.wording.later_turns import later_turns_sentence
 from rulebase.wording.proved import Proved
 from rulebase.wording.reliance import RelianceWords, introduction, slips_of
 from rulebase.wording.time_limits import WHAT_HELPS, budget_sentence
 
 
 def run(arguments: Namespace) -> int:
+    atexit.register(gc.freeze)  # Python need not search a large proof for garbage as it exits.
     only = _kinds(arguments.only)
     timeout = arguments.timeout or TIMEOUT_SECONDS
     budget_seconds = arguments.budget or BUDGET_SECONDS
     old = open_rulebook(arguments.against) if arguments.against else None
     status = 0
-    models = Models()
+    read_examples = cache(_example_reader)
     for path in arguments.rulebooks:
         try:
             rulebook = open_rulebook(path)
@@ -53,13 +56,17 @@ def run(arguments: Namespace) -> int:
         reads_examples = Kind.EXAMPLE in only and any(
             example.texts for example in rulebook.examples
         )
-        model_facts = (
-            model_facts_of_examples(pin_models(rulebook), models) if reads_examples else None
-        )
+        model_facts = read_examples()(rulebook) if reads_examples else None
         with budget(budget_seconds):
             share = SHARE_FOR_THEOREMS if old or arguments.reliance else 1
             with within(share * time_left()):
-                proof = prove(rulebook, only, timeout_seconds=timeout, model_facts=model_facts)
+                proof = prove(
+                    rulebook,
+                    only,
+                    timeout_seconds=timeout,
+                    model_facts=model_facts,
+                    with_sentences=arguments.json,
+                )
             with a_share(2 if arguments.reliance else 1):
                 change = compare(old, rulebook, timeout_seconds=timeout) if old else None
             rests_on = reliances(rulebook, timeout_seconds=timeout) if arguments.reliance else None
@@ -80,12 +87,22 @@ def run(arguments: Namespace) -> int:
         else:
             _print_proof(path, rulebook, proof, arguments.witness)
             if old and change:
-                _print_change(old, rulebook, change)
+                from guardapp.cli.prove_against import print_change
+
+                print_change(old, rulebook, change)
             if rests_on is not None:
                 _print_reliance(rulebook, rests_on)
         if not proof.passes or (change and change.verdict == "undecided"):
             status = max(status, 1)
     return status
+
+
+def _example_reader() -> Callable[[Rulebook], Mapping[str, Mapping[str, Observed]]]:
+    from extraction.facts.observing import model_facts_of_examples
+    from guardapp.cli.files import Models, pin_models
+
+    models = Models()
+    return lambda rulebook: model_facts_of_examples(pin_models(rulebook), models)
 
 
 def _kinds(only: str | None) -> list[Kind]:
@@ -113,16 +130,9 @@ def _as_data(rulebook: Rulebook, proof: Proof, with_witness: bool) -> dict[str, 
 def _change_data(old: Rulebook | None, new: Rulebook, change: Change | None) -> dict[str, Any]:
     if old is None or change is None:
         return {"change": None, "change_witnesses": {}}
-    witnesses = dict(change.witnesses)
-    data = {
-        "change": change.verdict,
-        "clinician_no_longer_called": witnesses.pop("clinician_no_longer_called", None),
-        "change_witnesses": witnesses,
-        "differences": [str(difference) for difference in differences(old, new)],
-    }
-    if later := later_turns_sentence(old, new, change):
-        return data | {"change_caveat": later}
-    return data
+    from guardapp.cli.prove_against import change_data
+
+    return change_data(old, new, change)
 
 
 def _reliance_data(rests_on: list[Reliance] | None, with_witness: bool) -> dict[str, Any]:
@@ -163,7 +173,7 @@ def _print_cause(words: Causes, group: Group, kin: str, with_witness: bool) -> N
         print(f"{indent}[{finding.status}] {finding.key}")
         if place and not with_witness:
             continue
-        print(f"{indent}  {finding.says}")
+        print(f"{indent}  {words.says(finding)}")
         for turn in words.turns(finding):
             print(f"{indent}    {turn}")
         if finding.status is Status.FAILS:
@@ -182,16 +192,6 @@ def _whole_cases(finding: Finding) -> dict[str, Mapping[str, Value]]:
         numbered = enumerate(finding.turns, start=1)
         return {f"The whole of turn {number:,}": turn for number, turn in numbered}
     return {"The whole case": finding.witness} if finding.witness else {}
-
-
-def _print_change(old: Rulebook, new: Rulebook, change: Change) -> None:
-    print(f"  {verdict_sentence(change)}")
-    if later := later_turns_sentence(old, new, change):
-        print(f"  {later}")
-    for view in change.witnesses.values():
-        print(f"    {change_story(old, new, view)}")
-    for difference in differences(old, new):
-        print(f"    {difference}")
 
 
 def _print_reliance(rulebook: Rulebook, rests_on: list[Reliance]) -> None:

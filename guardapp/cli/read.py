@@ -8,7 +8,7 @@ from pathlib import Path
 from extraction.policy import Policy, Proposal, Sentence, limits, parse_policy, propose
 from extraction.policy.accounting import Mark, in_quotes, marks_of, unsafe_allows
 from extraction.policy.versions import sentence_changes, word_edits
-from guardapp.cli.files import blaming, open_rulebook
+from guardapp.cli.opening import blaming, open_rulebook
 from rulebase.english import listed
 from rulebase.formats.documents import write_json
 from rulebase.formats.rulebooks import to_data, to_json, to_yaml

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from guardapp.cli.file_columns import FileColumns
-from guardapp.cli.files import Models, case_batches, open_rulebook, pin_models
+from guardapp.cli.files import Models, case_batches, pin_models
+from guardapp.cli.opening import open_rulebook
 from rulebase.formats.documents import write_json
 from rulebase.outcomes import OUTCOMES
 from rulebase.replay.conversation_counts import ConversationCounts

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from extraction.facts import ReaderSettings
 from extraction.facts.observing import heading_for, texts_to_learn_from
 from extraction.facts.teaching import Lesson, TooFewLabels, can_be_taught, teach
-from guardapp.cli.files import blaming, case_batches, exchanges_of, open_rulebook
+from guardapp.cli.files import case_batches, exchanges_of
+from guardapp.cli.opening import blaming, open_rulebook
 from guardapp.cli.rated import labelled
 from rulebase.english import listed
 from rulebase.errors import InputError

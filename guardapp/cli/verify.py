@@ -4,7 +4,7 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from guardapp.cli.files import blaming
+from guardapp.cli.opening import blaming
 from rulebase.evidence import verify
 from rulebase.formats.documents import write_json
 

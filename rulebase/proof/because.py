@@ -47,8 +47,9 @@ class Because:
                 near[name].append(conjunct)
         names = sorted(frozenset[str]().union(*reasons.values()), key=self._order.__getitem__)
         kept = {name: world[name] for name in names}
+        last_first = names[::-1]
         with self._lasting.reasoning_about(conjuncts):
-            for name in sorted(names[::-1], key=lambda name: name in preferred):
+            for name in sorted(last_first, key=lambda name: name in preferred):
                 code = kept.pop(name)
                 for conjunct in near[name]:
                     if name in reasons[conjunct]:

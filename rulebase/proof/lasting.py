@@ -7,7 +7,7 @@ search's solver, and make their formulas apart from the rulebook's.
 
 from collections.abc import Hashable, Iterable
 from contextlib import AbstractContextManager, nullcontext
-from functools import cached_property
+from functools import cache
 
 from rulebase.proof.answers import Answers
 from rulebase.proof.digests import Digests
@@ -32,19 +32,11 @@ class Lasting:
         self._answers = answers
         self._timeout_seconds = timeout_seconds
         self._digests = Digests()
-
-    # A solution assigns all that a solver has been told, so small questions get one that forgets.
-    @cached_property
-    def _forgetful(self) -> Solver:
-        return self._new_solver()
-
-    @cached_property
-    def _retentive(self) -> Solver:
-        return self._new_solver()
-
-    @cached_property
-    def _of_large_formulas(self) -> Solver:
-        return self._new_solver()
+        # Each is made when first needed. A solution assigns all that a solver has been told,
+        # so most questions go to one that forgets.
+        self._forgetful = cache(self._new_solver)
+        self._retentive = cache(self._new_solver)
+        self._of_large_formulas = cache(self._new_solver)
 
     def _new_solver(self) -> Solver:
         solver = Solver(self._timeout_seconds)
@@ -64,9 +56,9 @@ class Lasting:
 
         def ask() -> bool:
             if recurs:
-                return self._retentive.satisfiable(question)
-            with self._forgetful.scope():
-                return self._forgetful.satisfiable(question)
+                return self._retentive().satisfiable(question)
+            with self._forgetful().scope():
+                return self._forgetful().satisfiable(question)
 
         return self._answers.to(self._key("possible", *question), ask)
 
@@ -89,7 +81,7 @@ class Lasting:
 
     def reasoning_about(self, formulas: Iterable[Formula]) -> AbstractContextManager[None]:
         """Ask for reasons inside this, so that Z3 is told of a large formula only once."""
-        return self._of_large_formulas.scope() if any(map(_is_large, formulas)) else nullcontext()
+        return self._of_large_formulas().scope() if any(map(_is_large, formulas)) else nullcontext()
 
     def reason(self, formula: Formula, codes: Codes) -> frozenset[str] | None:
         """Some of these facts that force the formula in every world, or None if even all do not."""
@@ -101,11 +93,11 @@ class Lasting:
             return frozenset(names[pin] for pin in solver.core(list(names)))
 
         def ask() -> frozenset[str] | None:
-            with self._forgetful.scope():
-                return ask_of(self._forgetful)
+            with self._forgetful().scope():
+                return ask_of(self._forgetful())
 
         if _is_large(formula):  # Any edit changes it, so its answers are not worth their room.
-            return ask_of(self._of_large_formulas)
+            return ask_of(self._of_large_formulas())
         return self._answers.to((self._key("reason", formula), frozenset(codes.items())), ask)
 
 

@@ -6,7 +6,7 @@ view is enough to show it. So views are guessed first, and count if the evaluato
 
 from collections.abc import Hashable, Iterator, Mapping
 from contextlib import suppress
-from functools import cached_property
+from functools import cache
 from itertools import compress
 
 from rulebase.outcomes import OUTCOMES, Outcome
@@ -41,6 +41,7 @@ class Mattering:
         self._answers = answers
         self._timeout_seconds = timeout_seconds
         self._digests = Digests()
+        self._of_worlds = cache(self._solver_of_worlds)
 
     def matters(self, check: Check) -> bool:
         for view in self._guesses(check):
@@ -69,15 +70,14 @@ class Mattering:
             world, hidden = earlier
             yield {name: world.get(name, code) for name, code in base.items()}, hidden
         if check.outcome is not Outcome.ALLOW and self._can_be_alone(check):
-            yield self._latest_view(self._of_worlds)
+            yield self._latest_view(self._of_worlds())
 
     def _can_be_alone(self, check: Check) -> bool:
         with suppress(UndecidedError), within(self._timeout_seconds * _SHARE_FOR_A_GUESS):
-            return self._of_worlds.satisfiable(self._questions.alone(check))
+            return self._of_worlds().satisfiable(self._questions.alone(check))
         return False
 
-    @cached_property
-    def _of_worlds(self) -> Solver:
+    def _solver_of_worlds(self) -> Solver:
         """It knows nothing of views, which makes it several times quicker."""
         solver = Solver(self._timeout_seconds)
         solver.require(self._questions.is_world)
