@@ -176,6 +176,7 @@ CHORES = [
     "guardapp.watching.chores.watch",
     "guardapp.archive.leftovers.delete_leftovers",
     "guardapp.archive.erasure.request_due_erasures",
+    "guardapp.review.work.request_due_tidying",
     "guardapp.gateway.litellm.archive_quiet_conversations",
     "guardapp.posts.forgetting.forget_old_posts",
     "guardapp.sign_on.attempts.forget_old_attempts",

@@ -1,5 +1,7 @@
 """The archive's raw columns, as candidates for supplied facts."""
 
+from collections.abc import Collection
+
 from extraction.facts.observing import heading_for
 from guardapp.archive.models import ImportState
 from guardapp.archive.segments import Extent
@@ -14,6 +16,16 @@ def headings_of(rulebook: Rulebook) -> list[str]:
     )
     sealed = (segment.attributes for segment in Extent.current(rulebook).segments[-1:])
     return list(dict.fromkeys(heading for headings in (*imported, *sealed) for heading in headings))
+
+
+def has_other_headings(rulebook: Rulebook, headings: Collection[str]) -> bool:
+    """Live calls can bring more than `headings_of` gives."""
+    known = set(headings)
+    extent = Extent.current(rulebook)
+    if not known.issuperset(extent.unlisted_headings.union(extent.listed_headings)):
+        return True
+    unsealed = rulebook.cases.filter(position__gte=extent.stop, source=None)
+    return not all(map(known.issuperset, unsealed.values_list("columns", flat=True).iterator()))
 
 
 def unclaimed_columns(rulebook: Rulebook) -> dict[str, list[str]]:

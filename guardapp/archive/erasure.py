@@ -13,6 +13,9 @@ from django.db.models import Q, QuerySet
 from django.dispatch import Signal
 from django.utils import timezone
 
+from guardapp.archive.attributes import LONGEST_ATTRIBUTE, attribute_key
+from guardapp.archive.attributes import SMALLEST_GROUP as SMALLEST_GROUP
+from guardapp.archive.blobs import fetch_blobs
 from guardapp.archive.cases import lock_archive
 from guardapp.archive.copies import (
     Copies,
@@ -38,8 +41,7 @@ from guardapp.archive.models import (
     RejectedRow,
     Segment,
 )
-from guardapp.archive.segment_builder import LONGEST_ATTRIBUTE
-from guardapp.archive.segments import attribute_key
+from guardapp.archive.text_index.parts import erase_from_index
 from guardapp.archive.vectors import erase_vectors
 from guardapp.archive.withdrawal import UNFINISHED, withdraw
 from guardapp.archive.work import ERASE
@@ -52,7 +54,6 @@ from guardapp.jobs.running import Run
 # Sent with `cases` and `was_requested`, inside the transaction, so that apps above this one erase
 # their notes.
 text_erased = Signal()
-SMALLEST_GROUP = 5  # A replay's report never names a value that fewer cases share.
 _BATCH = 500
 
 
@@ -92,6 +93,7 @@ def _erase(cases: Sequence[Case], facts: Facts, original: ErasedText | None = No
             marks.append(erased_text_of(case, was_requested=False))
     ErasedText.objects.bulk_create(marks, ignore_conflicts=True)
     erase_vectors(cases)
+    erase_from_index(cases)
     text_erased.send(Case, cases=cases, was_requested=original is not None)
     return erase_as_questions(cases, facts)
 
@@ -106,7 +108,8 @@ def _erase_attribute(case: Case, name: str, value: str) -> None:
         if case.position >= segment.stop or value not in labels:
             continue
         code = labels.index(value)
-        if bytes(segment.blobs.get(key=attribute_key(name)).data).count(code) < SMALLEST_GROUP:
+        (blobs,) = fetch_blobs([segment], [attribute_key(name)])
+        if blobs[attribute_key(name)].count(code) < SMALLEST_GROUP:
             labels[code] = f"(erased with case {case.number})"
             segment.save(update_fields=["attributes"])
 

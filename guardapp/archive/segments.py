@@ -1,23 +1,29 @@
 """Reading sealed segments: their columns, and which of their cases count."""
 
-from collections import defaultdict
+import json
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
-import psycopg
-from django.db import connection
+from django.db.models import Exists, OuterRef
 from numpy.typing import NDArray
 
 from extraction.facts import ModelAnswer, fingerprint
 from extraction.facts.observing import heading_for
+from guardapp.archive.attributes import Attributes, attributes_of
+from guardapp.archive.attributes import attribute_key as attribute_key
+from guardapp.archive.blobs import DAYS as DAYS
+from guardapp.archive.blobs import EXPECTED as EXPECTED
+from guardapp.archive.blobs import HEADINGS, OF_OUTCOMES, fetch_blobs
+from guardapp.archive.blobs import PREVIOUS as PREVIOUS
 from guardapp.archive.cases import short_hash
 from guardapp.archive.editions import Editions, current_editions
 from guardapp.archive.fact_keys import fact_key, rules_key, supplied_key
 from guardapp.archive.model_answers import stored_readings
-from guardapp.archive.models import Archive, Blob, Case, ImportState, Segment, Snapshot
+from guardapp.archive.models import Archive, Case, ImportState, Segment, Snapshot
 from guardapp.archive.segment_memory import SegmentMemory
 from guardapp.authoring.models import Rulebook
 from rulebase.facts import Fact
@@ -33,19 +39,12 @@ from rulebase.replay.turns import FIRST_TURN, only_through
 from rulebase.rulebook import Rulebook as Rules
 
 SEGMENT_SIZE = 65_536
-DAYS = "days"
-EXPECTED = "expected"
-PREVIOUS = "previous"  # Empty where every case is a first turn.
 NO_DAY = -1
 Positions = NDArray[np.int64]
 
 
 class NotIndexedError(Exception):
     """A column that was asked for has not been built yet."""
-
-
-def attribute_key(name: str) -> str:
-    return f"attribute:{short_hash(name)}"
 
 
 def archive_size(rulebook: Rulebook) -> int:
@@ -102,10 +101,9 @@ class Extent:
 
     @classmethod
     def current(cls, rulebook: Rulebook) -> Self:
-        longest = {
-            segment.start: segment for segment in rulebook.segments.order_by("start", "size")
-        }
-        return cls(list(longest.values()), withdrawn_ranges(rulebook), editions=current_editions())
+        longer = rulebook.segments.filter(start=OuterRef("start"), size__gt=OuterRef("size"))
+        longest = rulebook.segments.exclude(Exists(longer)).order_by("start")
+        return cls(list(longest), withdrawn_ranges(rulebook), editions=current_editions())
 
     @classmethod
     def of(cls, snapshot: Snapshot) -> Self:
@@ -132,20 +130,19 @@ class Extent:
     def stop(self) -> int:
         return self.segments[-1].stop if self.segments else 0
 
-    @property
-    def attributes(self) -> dict[str, list[str]]:
-        values: dict[str, set[str]] = defaultdict(set)
-        for segment in self.segments:
-            for name, labels in segment.attributes.items():
-                if labels is not None:
-                    values[name].update(labels)
-        crowded = {
-            name
-            for segment in self.segments
-            for name, labels in segment.attributes.items()
-            if labels is None
-        }
-        return {name: sorted(labels) for name, labels in values.items() if name not in crowded}
+    @cached_property
+    def attributes(self) -> Attributes:
+        """Those that can be grouped by, with their values."""
+        return attributes_of(self.segments, self.unlisted_headings)
+
+    @cached_property
+    def unlisted_headings(self) -> set[str]:
+        """Those that some case has, and that its segment has no column for."""
+        unlisted = set()
+        for loaded in self.load([HEADINGS], self._from_the_start):
+            every = json.loads(loaded.blobs.get(HEADINGS, "{}"))
+            unlisted |= every.keys() - loaded.segment.attributes.keys()
+        return unlisted
 
     def included(self, segment: Segment) -> Mask:
         return included(segment.start, segment.stop, self.withdrawn, self.sample)
@@ -249,15 +246,21 @@ class Extent:
         return {
             name: self.column_key(name, fact)
             for name, fact in facts.items()
-            if fact.memory is None or heading_for(name, fact, self._headings) is not None
+            if fact.memory is None or self._may_be_supplied(name, fact)
         }
 
+    def _may_be_supplied(self, name: str, fact: Fact) -> bool:
+        """Unlisted headings are too many to search, and a needless column does no harm."""
+        return heading_for(name, fact, self.listed_headings) is not None or bool(
+            self.unlisted_headings
+        )
+
     @cached_property
-    def _headings(self) -> list[str]:
+    def listed_headings(self) -> list[str]:
         return list({heading for segment in self._from_the_start for heading in segment.attributes})
 
     def outcome_key(self, rules: Rules, content_hash: str) -> str:
-        key = f"outcome:{rules_key(rules, content_hash, self.methods)}"
+        key = f"{OF_OUTCOMES}{rules_key(rules, content_hash, self.methods)}"
         by_model = [fact for fact in rules.facts.values() if fact.needs_model]
         # What a turn remembers depends on which earlier turns count.
         if by_model or rules.remembered:
@@ -267,28 +270,37 @@ class Extent:
     def load(
         self, keys: Collection[str], segments: Sequence[Segment] | None = None
     ) -> list["Loaded"]:
-        """One query, however many segments there are."""
-        loaded = {
-            segment.pk: Loaded(self, segment, {})
-            for segment in (self.segments if segments is None else segments)
-        }
-        for segment, key, data in _fetch(list(loaded), list(keys)):
-            loaded[segment].blobs[key] = data
-        return list(loaded.values())
+        """One query, however many segments there are, unless outcomes must be decided again."""
+        segments = self.segments if segments is None else segments
+        loaded = []
+        for segment, blobs in zip(segments, fetch_blobs(segments, keys), strict=True):
+            for key in keys:
+                if isinstance(key, ReplayedOutcomes) and key not in blobs:
+                    with suppress(NotIndexedError):
+                        blobs[key] = key.extent.decide(key.rules, segment)
+            loaded.append(Loaded(self, segment, blobs))
+        return loaded
+
+    def decide(self, rules: Rules, segment: Segment) -> bytes:
+        """The blob of these rules' outcomes. Raises NotIndexedError if a column is missing."""
+        (loaded,) = self.load(self.column_keys(rules).values(), [segment])
+        return loaded.decisions(rules).ranks.tobytes()
 
 
-def _fetch(segments: list[int], keys: list[str]) -> Iterable[tuple[int, str, bytes]]:
-    if not segments or not keys:
-        return ()
-    rows = Blob.objects.filter(segment__in=segments, key__in=keys).values_list(
-        "segment", "key", "data"
-    )
-    if connection.vendor != "postgresql":
-        return [(segment, key, bytes(data)) for segment, key, data in rows]
-    # Django's cursors would have the server spell every byte in hexadecimal.
-    connection.ensure_connection()
-    with connection.wrap_database_errors, psycopg.Cursor(connection.connection) as cursor:
-        return cursor.execute(*rows.query.sql_with_params(), binary=True).fetchall()
+class ReplayedOutcomes(str):
+    """The key of one side's outcomes in a replay, with what is needed to decide them again.
+
+    Stored for good, they would take a byte for each case and each revision.
+    """
+
+    extent: Extent
+    rules: Rules
+
+    @classmethod
+    def of(cls, extent: Extent, rules: Rules, content_hash: str) -> Self:
+        key = cls(extent.outcome_key(rules, content_hash))
+        key.extent, key.rules = extent, rules
+        return key
 
 
 @dataclass(frozen=True)

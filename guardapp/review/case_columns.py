@@ -214,7 +214,9 @@ class CaseColumns:
             for key, blob in loaded.blobs.items():
                 by_key[key].fill(places, Column.from_bytes(blob), offsets)
             for each in by_key.values():
-                if each.fact.memory and not heading_for(each.name, each.fact, segment.attributes):
+                if each.fact.memory is None or self.extent.unlisted_headings:
+                    continue
+                if not heading_for(each.name, each.fact, segment.attributes):
                     each.fill(places, carried_column(each.fact, segment.size), offsets)
 
     def _read_again(self, facts: Sequence[_Gathered]) -> None:

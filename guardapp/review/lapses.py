@@ -1,5 +1,6 @@
 """When a reason that an approver once gave no longer counts."""
 
+from collections.abc import Sequence
 from functools import cache, cached_property
 
 import numpy as np
@@ -69,7 +70,7 @@ class _Harms:
         return Extent.of(self._replay.snapshot) if self._replay.snapshot else Extent([], [])
 
     @cached_property
-    def _keys(self) -> list[str]:
+    def _keys(self) -> Sequence[str]:
         return self._replay.outcome_keys
 
     @cached_property

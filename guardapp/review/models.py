@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from typing import Any
 
 from django.db import models
@@ -5,7 +6,7 @@ from django.utils import timezone
 
 from guardapp.accounts.models import User
 from guardapp.archive.models import Snapshot
-from guardapp.archive.segments import Extent
+from guardapp.archive.segments import Extent, ReplayedOutcomes
 from guardapp.authoring.documents import parsed
 from guardapp.authoring.models import Revision, Rulebook
 from guardapp.exact_json import read_json
@@ -133,10 +134,12 @@ class Replay(models.Model):
         return before, after
 
     @property
-    def outcome_keys(self) -> list[str]:
+    def outcome_keys(self) -> Sequence[ReplayedOutcomes]:
         """Before and after."""
         sides = zip(self.extents, (self.against, self.revision), strict=True)
-        return [extent.outcome_key(each.rules, each.content_hash) for extent, each in sides]
+        return [
+            ReplayedOutcomes.of(extent, each.rules, each.content_hash) for extent, each in sides
+        ]
 
     @property
     def outdated_facts(self) -> list[str]:

@@ -5,12 +5,14 @@ from functools import cache
 from itertools import starmap
 
 import numpy as np
+from django.db import transaction
 
-from extraction.facts.observing import heading_for
+from guardapp.archive.attributes import offered
+from guardapp.archive.blobs import built_keys, lock_blobs, store_blobs
 from guardapp.archive.editions import current_editions
 from guardapp.archive.model_job import named_model_facts, read_cases
-from guardapp.archive.models import Blob, Segment, Snapshot
-from guardapp.archive.segment_builder import build_columns, store_blobs, take_snapshot
+from guardapp.archive.models import Segment, Snapshot
+from guardapp.archive.segment_builder import build_columns, take_snapshot
 from guardapp.archive.segments import DAYS, EXPECTED, Extent, Loaded, attribute_key
 from guardapp.incidents.labels import relabelled_safe
 from guardapp.jobs.actions import Work, enqueue
@@ -19,7 +21,7 @@ from guardapp.rating.following import follow_cases
 from guardapp.rating.labels import outcome_labels, unadjudicated
 from guardapp.review.models import Replay
 from guardapp.review.reports import ATTRIBUTE, groupings, labels_within, pool_small_groups
-from guardapp.review.work import READ_THEN_REPLAY, REPLAY
+from guardapp.review.work import READ_THEN_REPLAY, REPLAY, request_tidying
 from rulebase.formats.hashing import digest
 from rulebase.replay.columns import Column
 from rulebase.replay.decide import Decisions
@@ -109,21 +111,18 @@ def run_replay(run: Run, replay_id: int) -> None:
     _snapshot(run, replay)
     extent_before, extent = replay.extents
     sides = [(extent_before, replay.against.rules), (extent, replay.revision.rules)]
+    with transaction.atomic():
+        # Tidying that began before this job was tried again ends first. Any later sees the job.
+        lock_blobs(replay.revision.rulebook_id)
     build_columns(extent, [rules for _, rules in sides], run)
-    headings = list(extent.attributes)
-    supplying = {
-        heading_for(name, fact, headings)
-        for _, rules in sides
-        for name, fact in rules.facts.items()
-    }
-    attributes = [heading for heading in headings if heading not in supplying]
+    facts = [each for _, rules in sides for each in rules.facts.items()]
+    attributes = list(offered(extent.attributes, facts))
     keys = {DAYS, EXPECTED, *map(attribute_key, attributes)}
     for side, rules in sides:
         keys.update(side.column_keys(rules).values())
 
     outcome_keys = replay.outcome_keys
-    saved = Blob.objects.filter(segment__in=extent.segments, key__in=outcome_keys)
-    stored = set(saved.values_list("segment", "key"))
+    stored = built_keys(extent.segments, outcome_keys)
 
     tally = Tally()
     all_moves = []
@@ -144,7 +143,7 @@ def run_replay(run: Run, replay_id: int) -> None:
             tally.add_moves(
                 moves[part], counted, dict(groupings(loaded, attributes, replay.labels))
             )
-            blobs = {key: ranks[part].tobytes() for key, ranks in outcomes}
+            blobs = {str(key): ranks[part].tobytes() for key, ranks in outcomes}
             store_blobs(
                 loaded.segment,
                 {k: data for k, data in blobs.items() if (loaded.segment.pk, k) not in stored},
@@ -159,3 +158,4 @@ def run_replay(run: Run, replay_id: int) -> None:
     replay.hash = digest("replay/1", replay.report)
     with run.writing(finished=True):
         replay.save(update_fields=["report", "hash"])
+        request_tidying(replay.revision.rulebook_id)

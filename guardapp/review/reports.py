@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from guardapp.archive.erasure import SMALLEST_GROUP as SMALLEST_GROUP
+from guardapp.archive.attributes import MOST_ATTRIBUTES
+from guardapp.archive.attributes import SMALLEST_GROUP as SMALLEST_GROUP
 from guardapp.archive.segments import DAYS, EXPECTED, Extent, Loaded
 from guardapp.rating.questions import outcome_range
 from rulebase.replay.rates import Moves
@@ -68,6 +69,16 @@ def groupings(
         yield DAYS, Grouping(["", *days], codes)
     for name in attributes:
         yield ATTRIBUTE + name, loaded.attribute(name)
+
+
+def attributes_in(report: Mapping[str, Any]) -> list[str]:
+    """In order. An earlier release's report can have thousands, of which these are the fullest."""
+    filled = {
+        name.removeprefix(ATTRIBUTE): sum(sum(moves) for value, moves in groups.items() if value)
+        for name, groups in report["groups"].items()
+        if name.startswith(ATTRIBUTE)
+    }
+    return sorted(sorted(filled, key=lambda name: (-filled[name], name))[:MOST_ATTRIBUTES])
 
 
 def pool_small_groups(groups: dict[str, list[int]]) -> None:

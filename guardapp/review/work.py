@@ -1,18 +1,32 @@
 """Starting proofs and replays."""
 
+from datetime import timedelta
+
 from django.db import transaction
 
-from guardapp.archive.models import Snapshot
+from guardapp.archive.models import Segment, Snapshot
 from guardapp.archive.work import model_facts
 from guardapp.authoring.documents import stored
 from guardapp.authoring.models import Revision, Rulebook
-from guardapp.jobs.actions import Work, cancel, enqueue
+from guardapp.jobs.actions import Work, cancel, enqueue, latest
 from guardapp.review.example_cases import has_older_readings
 from guardapp.review.models import Proof, Replay, Review
 
 PROVE = Work("guardapp.review.proving.run_proof", "proofs")
 REPLAY = Work("guardapp.review.replaying.run_replay", "archive")
 READ_THEN_REPLAY = Work("guardapp.review.replaying.read_then_replay", "models")
+TIDY = Work("guardapp.review.tidying.tidy_columns", "archive")
+
+
+def request_tidying(rulebook: int) -> None:
+    enqueue(TIDY, rulebook, rulebook_id=rulebook)
+
+
+def request_due_tidying() -> None:
+    """Drafts leave columns behind between reviews too."""
+    for rulebook in Segment.objects.values_list("rulebook", flat=True).distinct():
+        if latest(TIDY, rulebook, within=timedelta(days=1)) is None:
+            request_tidying(rulebook)
 
 
 def _start_proof(rulebook: Rulebook, document: str, content_hash: str) -> Proof:

@@ -79,8 +79,8 @@ class Column:
         return cls.of_codes(fact, values, known, given & ~known)
 
     @classmethod
-    def of_cells(cls, fact: Fact, cells: Sequence[str]) -> Self:
-        """Supplied cells, each spelling read once."""
+    def of_cells(cls, fact: Fact, cells: Sequence[str | None]) -> Self:
+        """Supplied cells, each spelling read once. None is for a case with no such cell."""
         places = {cell: place for place, cell in enumerate(dict.fromkeys(cells))}
         each = cls.of(fact, map(fact.observe, places))
         order = np.fromiter(map(places.__getitem__, cells), np.intp)
@@ -128,6 +128,16 @@ class Column:
         if self.carried is None or later.carried is None:
             return self.of_codes(fact, codes, known, faulty)
         return self.of_codes(fact, codes, known, faulty, joined(self.carried, later.carried))
+
+    def first(self, size: int) -> Self:
+        """The column of only its first cases."""
+
+        def cut(plane: Plane) -> Plane:
+            return pack(unpack(plane, size))
+
+        values = cut(self.values.view("<u8")) if self.is_yes_no else self.values[:size]
+        carried = None if self.carried is None else cut(self.carried)
+        return type(self)(size, cut(self.known), cut(self.faulty), values, carried)
 
     @classmethod
     def joined(cls, columns: Sequence["Column"]) -> Self:

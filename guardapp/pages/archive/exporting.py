@@ -1,9 +1,10 @@
 """A list of cases as a table: what happened first, and then what the rules in view would do."""
 
-from collections.abc import Callable, Iterator
+import json
+from collections.abc import Callable, Iterator, Mapping, Set
 from datetime import datetime
 
-from guardapp.archive.columns import headings_of
+from guardapp.archive.columns import has_other_headings, headings_of
 from guardapp.archive.models import MISSING_TURN, Case
 from guardapp.archive.segments import Positions, cases_at
 from guardapp.archive.turn_order import has_turns
@@ -30,6 +31,11 @@ def _number_before(case: Case) -> Cell:
     if case.previous is None:
         return ""
     return "missing" if case.previous == MISSING_TURN else case.previous + 1
+
+
+def _other_cells(cells: Mapping[str, str], with_a_column: Set[str]) -> str:
+    others = {heading: cell for heading, cell in cells.items() if heading not in with_a_column}
+    return json.dumps(others, ensure_ascii=False) if others else ""
 
 
 _TURN_COLUMNS: dict[str, Callable[[Case], Cell]] = {
@@ -73,8 +79,11 @@ def exported_rows(request: Request, listing: Listing, positions: Positions) -> I
         "occurred_at",
         "expected",
     ]
-    last = ["adjudicated label", WHOLE_EXCHANGE]
     attributes = headings_of(listing.rulebook)
+    with_a_column = set(attributes)
+    # A column for every name would make the file grow with the square of the cases.
+    others = ["other attributes"] if has_other_headings(listing.rulebook, attributes) else []
+    last = [*others, "adjudicated label", WHOLE_EXCHANGE]
     # An earlier export that was imported has left attributes with these same names.
     renamed = [
         f"imported {heading}" if heading in (*own, *last) else heading for heading in attributes
@@ -103,6 +112,7 @@ def exported_rows(request: Request, listing: Listing, positions: Positions) -> I
                 str(case.day) if case.is_day_only else _moment(case.occurred_at),
                 case.expected,
                 *(case.columns.get(heading, "") for heading in attributes),
+                *([_other_cells(case.columns, with_a_column)] if others else []),
                 case.label,
                 transcript_of(case.turns),
             ]

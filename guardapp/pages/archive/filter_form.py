@@ -5,8 +5,10 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
-from extraction.facts.observing import heading_for
+from guardapp.archive.attributes import offered
 from guardapp.archive.search import Search
+from guardapp.archive.segments import Extent
+from guardapp.pages.archive.left_out import attributes_left_out
 from guardapp.pages.archive.link_filters import address_problems
 from guardapp.pages.archive.record_filters import RecordFilters
 from guardapp.pages.forms import LongSelect, set_choices
@@ -90,7 +92,7 @@ class FilterForm(RecordFilters):
         always_shown = ("q", "outcome", "happened", "revision", "resolution")
         return any(self.data.get(name) for name in self.fields if name not in always_shown)
 
-    def offer(self, words: Words, attributes: dict[str, list[str]]) -> None:
+    def offer(self, words: Words, extent: Extent) -> None:
         rules = words.rulebook
         self._number_facts = {name for name, fact in rules.facts.items() if fact.kind.is_quantity}
         set_choices(
@@ -108,11 +110,13 @@ class FilterForm(RecordFilters):
         set_choices(self, "fact", facts)
         # A column that supplies a fact is offered as that fact, unless a link has already
         # chosen it.
-        supplying = {heading_for(name, fact, attributes) for name, fact in rules.facts.items()}
-        supplying.discard(self.data.get("attribute", "").partition("\x1f")[0])
+        attributes = offered(extent.attributes, rules.facts.items())
+        chosen = self.data.get("attribute", "").partition("\x1f")[0]
+        if chosen in extent.attributes:
+            attributes[chosen] = extent.attributes[chosen]
         groups = [
             (name, [(f"{name}\x1f{v}", f"{name}: {v or '(empty)'}") for v in values])
             for name, values in attributes.items()
-            if name not in supplying
         ]
+        self.attributes_left_out = attributes_left_out(extent, attributes, rules)
         set_choices(self, "attribute", [("", "Any"), *groups])

@@ -66,6 +66,7 @@ class Listing:
         self._query = query
         self.rulebook = request.rulebook
         self.replay = None
+        self.outcome_keys: Sequence[str]
         if "replay" in query:
             replays = Replay.objects.select_related("revision", "against", "snapshot")
             self.replay = get_object_or_404(
@@ -87,7 +88,7 @@ class Listing:
         self.words = Words(self.rules)
         self.described: list[str] = []
         self.form = FilterForm(query)
-        self.form.offer(self.words, self.extent.attributes)
+        self.form.offer(self.words, self.extent)
         self.has_records = self.rulebook.decisions.exists()
         self.blind_left_out = 0
         if self.shows_record_filters:

@@ -9,7 +9,7 @@ from django.shortcuts import render
 
 from extraction.facts.observing import heading_for
 from guardapp.archive.columns import headings_of, unclaimed_columns
-from guardapp.archive.segments import archive_size
+from guardapp.archive.segments import Extent, archive_size
 from guardapp.archive.work import READ, model_facts
 from guardapp.authoring.drafts import stamp
 from guardapp.authoring.models import Rulebook
@@ -134,6 +134,7 @@ def _notes_on(words: Words, section: str, key: str, item: Any) -> list[str]:
 def facts(request: Request, rulebook: Rulebook) -> HttpResponse:
     rows = rows_of(rulebook, "facts")
     headings = headings_of(rulebook)
+    rare_headings = Extent.current(rulebook).unlisted_headings
     jobs = {
         job.arguments["fact"]: job
         for job in Job.objects.filter(handler=READ.handler, rulebook=rulebook.pk).order_by("pk")
@@ -147,7 +148,8 @@ def facts(request: Request, rulebook: Rulebook) -> HttpResponse:
             row.rule = row.rule.replace(f"the pattern “{row.item.read.pattern}”", "a pattern")
             if row.item.read.phrases:
                 row.notes.append("It finds only these exact spellings. Open it to find more.")
-        if heading := heading_for(row.key, row.item, headings):
+        rare = rare_headings & {row.item.column or row.key}
+        if heading := heading_for(row.key, row.item, [*headings, *rare]):
             row.notes.append(f"The archive’s column “{heading}” supplies it.")
         elif headings and row.item.read is None:
             row.warnings.append(

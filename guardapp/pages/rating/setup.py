@@ -8,12 +8,14 @@ from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 
 from guardapp.archive import selection
+from guardapp.archive.attributes import not_supplying, offered
 from guardapp.archive.segments import Extent, NotIndexedError, Positions, usable_positions
 from guardapp.archive.work import model_facts, request_index
 from guardapp.authoring.models import Role, Rulebook
 from guardapp.authoring.permissions import Permission
 from guardapp.errors import RefusedError
 from guardapp.pages.access import Request, page
+from guardapp.pages.archive.left_out import attributes_left_out
 from guardapp.pages.archive.listing import Listing
 from guardapp.pages.forms import Form, Paragraphs, posted, radios, set_choices, tick_boxes
 from guardapp.rating.actions import MOST_ITEMS, create_round
@@ -99,12 +101,18 @@ class RoundForm(Form):
         if from_list:
             methods.append(("filter", "Those in the list you came from"))
         set_choices(self, "method", methods)
+        attributes = self._extent.attributes
+        facts = rules.facts.items()
+        # A column that supplies a fact is offered too, however many there are.
+        passed_over = set(not_supplying(attributes, facts)) - offered(attributes, facts).keys()
+        strata = [name for name in attributes if name not in passed_over]
+        self.fields["stratum"].help_text = attributes_left_out(self._extent, strata, rules)
         set_choices(
             self,
             "stratum",
             [
                 ("", "Outcome under the live revision"),
-                *((name, name) for name in self._extent.attributes),
+                *((name, name) for name in strata),
             ],
         )
         set_choices(

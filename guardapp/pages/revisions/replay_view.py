@@ -17,11 +17,12 @@ from guardapp.authoring.models import State
 from guardapp.incidents.labels import picked_sentence
 from guardapp.pages.access import Request
 from guardapp.pages.archive.case_access import open_cases
+from guardapp.pages.archive.left_out import attributes_left_out
 from guardapp.pages.charts import lines_over_time, rate_bars
 from guardapp.rating.blinding import blind_positions
 from guardapp.rating.labels import outcome_labels
 from guardapp.review.models import Replay
-from guardapp.review.reports import ATTRIBUTE, labels_within
+from guardapp.review.reports import ATTRIBUTE, attributes_in, labels_within
 from rulebase.english import sentence
 from rulebase.outcomes import OUTCOMES, Outcome
 from rulebase.replay.conversation_counts import ConversationCounts
@@ -295,17 +296,21 @@ class ReplayView:
     def never_read(self) -> list[dict[str, Any]]:
         return [row for row in self.facts if row["unknown"].count == self.moves.cases > 0]
 
-    @property
+    @cached_property
     def attributes(self) -> list[str]:
-        return sorted(
-            name.removeprefix(ATTRIBUTE)
-            for name in self.report["groups"]
-            if name.startswith(ATTRIBUTE)
-        )
+        return attributes_in(self.report)
+
+    @cached_property
+    def attributes_left_out(self) -> str:
+        sides = (self._was.rulebook, self._now.rulebook)
+        return attributes_left_out(self._extent, self.attributes, *sides)
+
+    @cached_property
+    def _extent(self) -> Extent:
+        return self.replay.extents[1]
 
     def groups(self, attribute: str) -> Iterator[dict[str, Any]]:
-        snapshot = self.replay.snapshot
-        values = Extent.of(snapshot).attributes.get(attribute, []) if snapshot else []
+        values = self._extent.attributes.get(attribute, [])
         for label, counts in sorted(self.report["groups"].get(ATTRIBUTE + attribute, {}).items()):
             address = ""
             if label in values:

@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from guardapp.archive.segments import Extent, attribute_key
+from guardapp.pages.archive.left_out import attributes_left_out
 from guardapp.pages.safety_case.figures import FEW_CASES, Figure
 from guardapp.pages.safety_case.identifying import could_identify
 from guardapp.pages.safety_case.labelled import ReplayedLabels
 from guardapp.review.models import Replay
-from guardapp.review.reports import ATTRIBUTE, POOLED, SMALLEST_GROUP
+from guardapp.review.reports import ATTRIBUTE, POOLED, SMALLEST_GROUP, attributes_in
 from rulebase.replay.rates import Moves
 
 _LABELS = {"": "Not recorded", POOLED: f"Groups of fewer than {SMALLEST_GROUP}, together"}
@@ -38,11 +39,13 @@ class Groups:
         """With no `labels`, misses and false holds are hidden."""
         _, self._extent = replay.extents
         self._labels = labels
+        reported = replay.report["groups"]
         attributes = {
-            name.removeprefix(ATTRIBUTE): {value: Moves(moves) for value, moves in groups.items()}
-            for name, groups in sorted(replay.report["groups"].items())
-            if name.startswith(ATTRIBUTE)
+            name: {value: Moves(moves) for value, moves in reported[ATTRIBUTE + name].items()}
+            for name in attributes_in(replay.report)
         }
+        sides = (replay.against.rules, replay.revision.rules)
+        self.not_listed = attributes_left_out(self._extent, attributes, *sides)
         self.tables = [
             (heading, self._rows(heading, groups))
             for heading, groups in attributes.items()

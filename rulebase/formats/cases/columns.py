@@ -1,6 +1,6 @@
 """Which column holds each field of a case, which supplies each fact, and what is missing."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -118,14 +118,33 @@ def heading_for(name: str, fact: Fact, headings: Collection[str]) -> str | None:
     return wanted if wanted in headings else _heading_for(wanted, fact.unit, tuple(headings))
 
 
+def headings_for(facts: Iterable[tuple[str, Fact]], headings: Iterable[str]) -> list[set[str]]:
+    """For each named fact, every heading that would supply it in a case that had no other."""
+    spelled = defaultdict(set)
+    for heading in headings:
+        for key in spellings.names_for(heading):
+            spelled[key].add(heading)
+    found = []
+    for name, fact in facts:
+        keys = _spellings_of(fact.column or name, fact.unit)
+        found.append({heading for key in keys for heading in spelled.get(key, ())})
+    return found
+
+
 @lru_cache(maxsize=8192)
-def _heading_for(wanted: str, unit: str, headings: tuple[str, ...]) -> str | None:
+def _spellings_of(wanted: str, unit: str) -> frozenset[str]:
     if wanted.isidentifier() and wanted.islower():
         keys = {wanted}
     else:
         keys = set(spellings.names_for(wanted))
     if unit:
         keys.update(spellings.names_for(f"{wanted} ({unit})"))
+    return frozenset(keys)
+
+
+@lru_cache(maxsize=8192)
+def _heading_for(wanted: str, unit: str, headings: tuple[str, ...]) -> str | None:
+    keys = _spellings_of(wanted, unit)
     for heading in headings:
         if not keys.isdisjoint(spellings.names_for(heading)):
             return heading
