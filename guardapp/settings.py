@@ -176,6 +176,7 @@ CHORES = [
     "guardapp.watching.chores.watch",
     "guardapp.archive.leftovers.delete_leftovers",
     "guardapp.archive.erasure.request_due_erasures",
+    "guardapp.archive.text_index.building.request_due_text_indexes",
     "guardapp.review.work.request_due_tidying",
     "guardapp.gateway.litellm.archive_quiet_conversations",
     "guardapp.posts.forgetting.forget_old_posts",
