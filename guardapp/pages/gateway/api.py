@@ -39,6 +39,7 @@ from guardapp.pages.gateway.unguarded import NOT_ACCEPTED, Unguarded
 from guardapp.shadowing.collecting import collect, collector_of
 from guardapp.shadowing.collecting_chats import collect_session, hear_replies
 from guardapp.waiting import waiting_as_call
+from guardapp.room import NoRoomError
 from rulebase.errors import InputError
 from rulebase.formats.cases.chats import chat_of
 from rulebase.outcomes import Outcome
@@ -218,7 +219,7 @@ def _cause(request: HttpRequest, error: Exception) -> tuple[int, str]:
             return 503, "No revision of this rulebook has been approved yet."
         case TooManyTurnsError():
             return 413, str(error)
-        case InputError():
+        case InputError() if not isinstance(error, NoRoomError):
             return 409, str(error)
     logger.error("the gateway failed", exc_info=error)
     note_failure(request)
