@@ -22,7 +22,7 @@ class Cause(StrEnum):
     SERVER_ERROR = "failed while answering"
     REFUSED_PARAMETER = "refused a parameter of the request"
     TOO_LONG = "refused a text too long for its model"
-    TRUNCATED = "cut the prompt short, so its answer was not used"
+    TRUNCATED = "cut the prompt short or had no room to spare, so its answer was not used"
     FORGOT = "did not repeat words from the start and middle of a long text, so it may cut prompts"
     CONTENT_FILTER = "refused the text with its content filter"
     OUT_OF_TOKENS = "spent all its tokens on reasoning"

@@ -47,7 +47,7 @@ def reader_requests(settings):
         requests.append(environ["PATH_INFO"])
         return live_reader.application(environ, start_response)
 
-    server = create_server(counting, host="127.0.0.1", port=0)
+    server = create_server(counting, host="127.0.0.1", port=0, threads=8)
     threading.Thread(target=server.run, daemon=True).start()
     settings.READER_URL = f"http://127.0.0.1:{server.effective_port}"
     return requests

@@ -14,7 +14,7 @@ from django.utils.formats import date_format
 from django.utils.text import Truncator
 from django.utils.timezone import localtime
 
-from extraction.policy import Policy, limits, parse_policy
+from extraction.policy import Policy, limits
 from guardapp.authoring import policies as actions
 from guardapp.authoring.drafts import delete_item, stamp
 from guardapp.authoring.models import PolicyReading, Rulebook
@@ -30,6 +30,7 @@ from guardapp.pages.access import Request, action, page, whole
 from guardapp.pages.drafts.editor import editor_address
 from guardapp.pages.forms import Form, Paragraphs, posted, set_choices
 from guardapp.pages.policies.handoff import Handoff
+from guardapp.pages.policies.opening import open_policy
 from rulebase.english import counted
 
 _POLICIES_A_PAGE = 50
@@ -99,7 +100,7 @@ def policies(request: Request, rulebook: Rulebook) -> HttpResponse:
             else:
                 content = form.cleaned_data["text"]
                 name = PASTED
-            policy = parse_policy(content, name, form.cleaned_data["purpose"])
+            policy = open_policy(rulebook.pk, content, name, form.cleaned_data["purpose"])
             reading = actions.start_reading(
                 actor=request.user,
                 rulebook=rulebook,
