@@ -6,6 +6,9 @@ from operator import attrgetter
 from typing import cast
 
 _MOST_COUNTING_STATES = 5_000
+# Many large counts would take minutes to spell out and give to Z3, and that cannot be interrupted.
+_STATES_OF_A_SMALL_COUNT = 250
+_STATES_FOR_ALL_LARGE_COUNTS = 15_000
 
 
 @dataclass(eq=False, slots=True)
@@ -53,6 +56,8 @@ class Formulas:
         """TRUE and FALSE have the first two serials. A part's is lower than its whole's."""
         self._first_serial = first_serial
         self._made: dict[object, Formula] = {}
+        self._counts: dict[object, Formula] = {}
+        self._states_left = _STATES_FOR_ALL_LARGE_COUNTS
 
     @property
     def _next_serial(self) -> int:
@@ -144,12 +149,21 @@ class Formulas:
             return TRUE
         if needed > sum(weight for _, weight in weighted):
             return FALSE
+        key = (needed, *weighted)
+        if key not in self._counts:
+            self._counts[key] = self._count(needed, weighted)
+        return self._counts[key]
+
+    def _count(self, needed: int, weighted: Sequence[tuple[Formula, int]]) -> Formula:
         # Z3 is far quicker without arithmetic,
         # so the count is spelled out in logic while that stays small.
-        shortfalls = _shortfalls(needed, [weight for _, weight in weighted])
+        most_states = min(_MOST_COUNTING_STATES, max(_STATES_OF_A_SMALL_COUNT, self._states_left))
+        shortfalls = _shortfalls(needed, [weight for _, weight in weighted], most_states)
         if shortfalls is None:
             total = self.sum(self.choose(part, weight, 0) for part, weight in weighted)
             return self.at_most(needed, total)
+        if (states := sum(map(len, shortfalls))) > _STATES_OF_A_SMALL_COUNT:
+            self._states_left -= states
         # Working backwards, `makes_up[n]` says that the parts from here on add up to n or more.
         makes_up: dict[int, Formula] = {}
         for (part, weight), amounts in reversed(list(zip(weighted, shortfalls, strict=True))):
@@ -240,7 +254,7 @@ class Formulas:
         return found
 
 
-def _shortfalls(needed: int, weights: Sequence[int]) -> list[set[int]] | None:
+def _shortfalls(needed: int, weights: Sequence[int], most_states: int) -> list[set[int]] | None:
     """Before each part, every amount that may still be needed and can still be made.
 
     None if there are too many.
@@ -253,7 +267,7 @@ def _shortfalls(needed: int, weights: Sequence[int]) -> list[set[int]] | None:
         after = {amount for before in shortfalls[-1] for amount in (before, before - weight)}
         shortfalls.append({amount for amount in after if 0 < amount <= remaining})
         states += len(shortfalls[-1])
-        if states > _MOST_COUNTING_STATES:
+        if states > most_states:
             return None
     return shortfalls[:-1]
 
