@@ -182,6 +182,9 @@ CHORES = [
     "guardapp.posts.forgetting.forget_old_posts",
     "guardapp.sign_on.attempts.forget_old_attempts",
     "guardapp.notifying.pruning.prune",
+    "guardapp.remedies.outdated.prune_outdated_work",
+    "guardapp.jobs.pruning.prune_jobs",
+    "guardapp.jobs.sign_ins.prune_sign_ins",
 ]
 # Run as often as the sweep, but apart from it, so that a slow chore delays none of them.
 PUNCTUAL_CHORES = [
@@ -191,6 +194,7 @@ PUNCTUAL_CHORES = [
 # Run every second, apart from both.
 QUICK_CHORES = ["guardapp.notifying.chores.call_and_deliver"]
 PROOF_SECONDS = _env.number("GUARDAPP_PROOF_SECONDS", 10)
+PROOF_BUDGET_SECONDS = _env.number("GUARDAPP_PROOF_BUDGET_SECONDS", 600)
 READER_URL = _env.address("GUARDAPP_READER_URL", ("http", "https"))
 READER_SECONDS = _env.number("GUARDAPP_READER_SECONDS", 20)
 METRICS_TOKEN = _env.token("GUARDAPP_METRICS_TOKEN")

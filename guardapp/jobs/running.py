@@ -12,6 +12,8 @@ from django.db import connection, transaction
 from django.db.models import F
 from django.utils import timezone
 
+from guardapp.jobs.broker import send
+from guardapp.jobs.celery import RUN_JOB
 from guardapp.jobs.handlers import handler_named
 from guardapp.jobs.models import Job, JobState
 from rulebase.errors import InputError
@@ -36,6 +38,18 @@ class Run:
     def update(self, **fields: object) -> None:
         if not self._mine.update(due_at=timezone.now() + settings.JOB_LEASE, **fields):
             raise LeaseLostError
+
+    def is_lost(self) -> bool:
+        """Only reads, so it can be asked several times a second."""
+        row = Job.objects.filter(pk=self.job.pk)
+        return row.exclude(state=JobState.RUNNING, attempt=self.job.attempt).exists()
+
+    def hand_back(self, send_again: bool) -> None:
+        """The job waits in the queue again, and will start from the beginning."""
+        with suppress(LeaseLostError):
+            self.update(state=JobState.QUEUED)
+            if send_again:
+                send(RUN_JOB, self.job.pk, self.job.queue)
 
     def progress(self, step: str, done: int, total: int) -> None:
         if step != self._step:

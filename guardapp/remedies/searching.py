@@ -7,6 +7,7 @@ from django.conf import settings
 from guardapp.authoring.documents import parsed
 from guardapp.incidents.ranges import OutcomeRange
 from guardapp.jobs.running import Run
+from guardapp.jobs.turns import taking_turns
 from guardapp.remedies.draft_case import DraftCase
 from guardapp.remedies.models import CaseSearch
 from guardapp.review.fix_job import examples_reader, releases_unsafe, report_progress, result_of
@@ -27,6 +28,7 @@ _MOST_SUGGESTED = 5
 _MOST_FAULTS_TOLD = 2
 
 
+@taking_turns
 def search_for_fixes(run: Run, search_id: int) -> None:
     search = CaseSearch.objects.filter(pk=search_id, result="").first()
     if search is None:  # The draft has moved on.
@@ -40,6 +42,7 @@ def search_for_fixes(run: Run, search_id: int) -> None:
         WrongCase(Evaluator(rules), observed, right.lowest, right.highest),
         _suggested(diagnosis, search.cause),
         timeout_seconds=settings.PROOF_SECONDS,
+        budget_seconds=settings.PROOF_BUDGET_SECONDS,
         model_facts=examples_reader(incident.rulebook),
         progress=partial(report_progress, run),
         releases_unsafe=partial(releases_unsafe, incident.rulebook, rules),

@@ -27,6 +27,7 @@ def write_bundle(review: Review, file: IO[bytes]) -> None:
             review.signatures.order_by("pk").values(*signed, username=F("signer__username"))
         ),
         "proof_seconds": settings.PROOF_SECONDS,
+        "proof_budget_seconds": settings.PROOF_BUDGET_SECONDS,
         "segments": [[segment.start, segment.size, segment.digest] for segment in extent.segments],
         "withdrawn": extent.withdrawn,
         "sample": extent.sample,

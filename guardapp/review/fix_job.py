@@ -11,12 +11,14 @@ from guardapp.authoring.documents import stored
 from guardapp.authoring.models import Rulebook
 from guardapp.examples.reading import FactsOfExamples
 from guardapp.jobs.running import Run
+from guardapp.jobs.turns import taking_turns
 from guardapp.review.fix_actions import WHOLE_CAUSE
 from guardapp.review.fix_effects import effects_of
 from guardapp.review.models import FixSearch, Proof
 from guardapp.review.stored_findings import findings_of, stored_finding
 from rulebase.findings import Finding, Kind
 from rulebase.formats.documents import write_json
+from rulebase.proof.budget import budget
 from rulebase.repair.candidates import responsible_check
 from rulebase.repair.fixes import Fix, Repair, repair
 from rulebase.repair.remedies import remedies
@@ -25,6 +27,7 @@ from rulebase.rulebook import Rulebook as Rules
 from rulebase.wording.findings import FindingWords
 
 
+@taking_turns
 def run_search(run: Run, search_id: int) -> None:
     search = FixSearch.objects.filter(pk=search_id, result="").select_related("proof").first()
     if search is None:  # The draft has moved on.
@@ -32,13 +35,15 @@ def run_search(run: Run, search_id: int) -> None:
     proposed: list[Check] = []
     if search.index == WHOLE_CAUSE:
         cause = findings_of(search.proof.groups.get(order=search.order))
-        found = _remedies(run, search.proof, cause)
+        with budget(settings.PROOF_BUDGET_SECONDS):
+            found = _remedies(run, search.proof, cause)
     else:
         finding = stored_finding(search.proof, search.order, search.index)
         assert finding is not None
         if search.with_model:
             proposed = _proposed_by_model(run, search.proof.rules, finding)
-        found = _fixes(run, search.proof, finding, proposed)
+        with budget(settings.PROOF_BUDGET_SECONDS):
+            found = _fixes(run, search.proof, finding, proposed)
     result = result_of(found) | {"proposed": len(proposed)}
     with run.writing(finished=True):
         FixSearch.objects.filter(pk=search.pk).update(result=write_json(result))
@@ -82,6 +87,7 @@ def _fixes(run: Run, proof: Proof, finding: Finding, proposed: list[Check]) -> R
         limited = _remedies(run, proof, [finding])
         found.fixes += limited.fixes
         found.refused += limited.refused
+        found.ran_out_of_time |= limited.ran_out_of_time
     return found
 
 

@@ -43,6 +43,11 @@ class Proof(models.Model):
         return read_json(self.cases)
 
     @property
+    def spent_budget(self) -> float:
+        """The seconds that the whole proof was allowed, if they were too few. Otherwise 0."""
+        return float(self.summary.get("spent_budget", 0))
+
+    @property
     def reliances(self) -> list[Reliance] | None:
         """None where it was not worked out: for a draft, and by earlier releases."""
         stored = self.summary.get("reliance")

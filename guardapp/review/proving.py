@@ -12,6 +12,7 @@ from guardapp.authoring.models import Revision
 from guardapp.exact_json import read_json
 from guardapp.examples.reading import ExampleCases
 from guardapp.jobs.running import Run
+from guardapp.jobs.turns import taking_turns
 from guardapp.review.example_cases import record_of
 from guardapp.review.fingerprints import Fingerprints
 from guardapp.review.models import FindingGroup, Proof, Review
@@ -22,6 +23,7 @@ from rulebase.findings import Finding, Kind, Status
 from rulebase.formats.documents import write_json
 from rulebase.formats.hashing import digest
 from rulebase.hazards.controls import controls_in
+from rulebase.proof.budget import SHARE_FOR_THEOREMS, a_share, budget, time_left, within
 from rulebase.proof.comparison import compare, releases
 from rulebase.proof.gaps import gap_values
 from rulebase.proof.prover import prove
@@ -36,8 +38,10 @@ from rulebase.wording.examples import fallback_sentences
 from rulebase.wording.proved import Proved
 
 _MOST_FIXED_LISTED = 50
+_SHARE_FOR_KNOWN_GAPS = 0.1
 
 
+@taking_turns
 def run_proof(run: Run, proof_id: int) -> None:
     proof = Proof.objects.filter(pk=proof_id, hash="").first()
     if proof is None:  # The draft has moved on.
@@ -51,17 +55,32 @@ def run_proof(run: Run, proof_id: int) -> None:
     old = renaming.rulebook
     live = dict(_live_findings(proof.against, renaming.names))
     gapped = [each.about[0] for each in live.values() if each.kind is Kind.BOUNDARY_GAP]
-    result = prove(
-        rules,
-        timeout_seconds=seconds,
-        model_facts={**by_model, **of_cases},
-        progress=lambda done, total: run.progress("Proving", done, total),
-        known_gaps={name: gap_values(old, name, timeout_seconds=seconds) for name in gapped},
-    )
-    run.progress("Comparing with the live revision", 0, 0)
-    change = compare(old, rules, timeout_seconds=seconds)
-    losses = lost_safeguards(old, rules, timeout_seconds=seconds)
-    released = releases(rules, timeout_seconds=seconds)
+    # Each step is given only part of the time that is left, so that all of them get some.
+    with budget(settings.PROOF_BUDGET_SECONDS):
+        with within(_SHARE_FOR_KNOWN_GAPS * time_left()):
+            known_gaps = {name: gap_values(old, name, timeout_seconds=seconds) for name in gapped}
+        with within(SHARE_FOR_THEOREMS * time_left()):
+            result = prove(
+                rules,
+                timeout_seconds=seconds,
+                model_facts={**by_model, **of_cases},
+                progress=lambda done, total: run.progress("Proving", done, total),
+                known_gaps=known_gaps,
+            )
+        run.progress("Comparing with the live revision", 0, 0)
+        with a_share(2):
+            change = compare(old, rules, timeout_seconds=seconds)
+        with a_share(2):
+            losses = lost_safeguards(old, rules, timeout_seconds=seconds)
+        with a_share(2):
+            released = releases(rules, timeout_seconds=seconds)
+        with a_share(2):
+            set_aside = never_standing(rules, _controlling_checks(rules), timeout_seconds=seconds)
+        with a_share(2):
+            idle = never_tightening(rules, _controlling_guarantees(rules), timeout_seconds=seconds)
+        # A draft is proved after every edit, and only a review shows this.
+        is_for_review = Review.objects.filter(proof=proof).exists()
+        reliance = _reliance(run, rules) if is_for_review else None
 
     causes = Causes(rules)
     live_causes = Causes(old)
@@ -114,13 +133,14 @@ def run_proof(run: Run, proof_id: int) -> None:
             if _is_no_longer_asked(each, old, rules)
         ],
     }
-    if set_aside := never_standing(rules, _controlling_checks(rules), timeout_seconds=seconds):
+    if set_aside:
         proof.summary["never_standing"] = set_aside
-    if idle := never_tightening(rules, _controlling_guarantees(rules), timeout_seconds=seconds):
+    if idle:
         proof.summary["never_tightening"] = idle
-    # A draft is proved after every edit, and only a review shows this.
-    if Review.objects.filter(proof=proof).exists():
-        proof.summary["reliance"] = _reliance(run, rules)
+    if reliance is not None:
+        proof.summary["reliance"] = reliance
+    if result.ran_out_of_time:
+        proof.summary["spent_budget"] = settings.PROOF_BUDGET_SECONDS
     proof.cases = write_json(
         {
             "base": base_world(result.findings),

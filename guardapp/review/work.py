@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from django.conf import settings
 from django.db import transaction
 
 from guardapp.archive.models import Segment, Snapshot
@@ -41,7 +42,10 @@ def _start_proof(rulebook: Rulebook, document: str, content_hash: str) -> Proof:
 def existing_draft_proof(rulebook: Rulebook) -> Proof | None:
     drafts = rulebook.proofs.filter(review=None, against=rulebook.live_revision_id)
     proof = drafts.filter(content_hash=rulebook.draft.content_hash).select_related("job").first()
-    return None if proof is None or has_older_readings(proof) else proof
+    if proof is None or has_older_readings(proof):
+        return None
+    has_more_time_now = 0 < proof.spent_budget < settings.PROOF_BUDGET_SECONDS
+    return None if has_more_time_now else proof
 
 
 def draft_proof(rulebook: Rulebook) -> Proof:

@@ -24,6 +24,7 @@ from rulebase.wording.findings import CLEAN, LEFT_OUT
 from rulebase.wording.later_turns import later_turns_sentence
 from rulebase.wording.proved import is_in_part
 from rulebase.wording.stories import MOST_WORDS, Story
+from rulebase.wording.time_limits import WHAT_HELPS, budget_sentence
 
 
 def in_short(groups: Sequence[FindingGroup]) -> str:
@@ -50,6 +51,7 @@ def _of_faults(causes: Sequence[FindingGroup]) -> str:
 
 class ProofView:
     left_out = LEFT_OUT
+    what_helps = WHAT_HELPS
 
     def __init__(self, proof: Proof) -> None:
         self.proof = proof
@@ -81,6 +83,16 @@ class ProofView:
     @property
     def in_short(self) -> str:
         return in_short(self.groups)
+
+    @property
+    def has_undecided(self) -> bool:
+        return any(group.status == Status.UNDECIDED for group in self.groups)
+
+    @property
+    def out_of_time(self) -> str:
+        if self.proof.spent_budget:
+            return budget_sentence(self.proof.spent_budget)
+        return "Time ran out: there is a limit for each question."
 
     @property
     def compared_with(self) -> str:

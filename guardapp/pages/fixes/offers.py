@@ -24,6 +24,7 @@ from rulebase.wording.decisions import change_story
 from rulebase.wording.fix_headings import what_it_does
 from rulebase.wording.later_turns import later_turns_sentence
 from rulebase.wording.rules import Words
+from rulebase.wording.time_limits import SEARCH_RAN_OUT
 
 
 class Search(Protocol):
@@ -190,6 +191,10 @@ class Offer:
                 f"have not been read. {until}"
             )
         return list(filter(None, sentences))
+
+    @property
+    def out_of_time(self) -> str:
+        return SEARCH_RAN_OUT if self._found["ran_out_of_time"] else ""
 
     @property
     def none_found(self) -> str:
