@@ -59,7 +59,10 @@ def retry(*, job: Job) -> None:
     stopped = Job.objects.filter(pk=job.pk, state__in=(JobState.FAILED, JobState.CANCELLED))
     if Job.objects.filter(key=job.key, state__in=ACTIVE).exists():
         raise RefusedError("This work is already under way.")
-    if not stopped.update(state=JobState.QUEUED, error="", lost_workers=0, due_at=_later()):
+    # Its age starts again, so that it neither looks long overdue nor is pruned as it finishes.
+    if not stopped.update(
+        state=JobState.QUEUED, error="", lost_workers=0, due_at=_later(), created_at=timezone.now()
+    ):
         raise RefusedError("This work has already finished.")
     _send(job)
 

@@ -9,6 +9,7 @@ from django.db import Error as DatabaseFault
 from django.http import HttpRequest, JsonResponse
 from django.views.decorators.http import require_safe
 
+from guardapp.jobs.backlog import long_waits
 from guardapp.jobs.broker import broker_answers
 from guardapp.jobs.heartbeats import live_schedulers, unserved_queues
 from guardapp.pages.write_probe import why_unwritable
@@ -40,6 +41,7 @@ def ready(request: HttpRequest) -> JsonResponse:
             return _unavailable(f"the database cannot be written: {cause}")
         problems = [f"no worker serves the {queue} queue" for queue in unserved_queues()]
         problems += [] if live_schedulers() else ["no scheduler is running"]
+        problems += long_waits()
     except DatabaseFault:
         return _unavailable("the database does not answer")
     problems += [] if broker_answers() else ["the broker does not answer"]
