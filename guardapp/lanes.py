@@ -73,9 +73,9 @@ class Lane:
     A waiter is turned away as soon as its party's pace shows that it would not finish in time.
     """
 
-    def __init__(self, for_one_party: int) -> None:
+    def __init__(self, for_one_party: int, in_all: int | None = None) -> None:
         self._for_one_party = for_one_party
-        self._free = 2 * for_one_party
+        self._free = in_all or 2 * for_one_party
         self._parties: dict[Hashable, _Party] = {}
         self._lock = threading.Lock()
 
@@ -117,7 +117,7 @@ class Lane:
         while ready := [
             party
             for party in self._parties.values()
-            if party.waiting and party.running < self._free
+            if party.waiting and party.running < min(self._free, self._for_one_party)
         ]:
             party = min(ready, key=lambda each: (each.running, each.last_admitted_at))
             party.running += 1

@@ -22,7 +22,7 @@ from rulebase.rulebook import Rulebook as Rules
 CALLS_OF_A_RULEBOOK = 200
 _CALLS = Places(CALLS_OF_A_RULEBOOK)
 _PAGES = Places(8)  # Each keeps a database connection.
-_SLOW_SEARCHES = Lane(2)  # Each takes a core.
+_SLOW_SEARCHES = Lane(1, in_all=4)  # Each takes a core. The parties are patterns.
 # A search gets this even if a model has used up the time, since it may find an emergency.
 _LEAST_SEARCH_SECONDS = 1
 

@@ -6,10 +6,12 @@ that must wait for something slow steps aside, and a new thread takes its place.
 
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent import futures
 from contextlib import contextmanager
 from functools import partial
+from itertools import cycle
 from queue import LifoQueue, SimpleQueue
 from typing import Any, NamedTuple
 
@@ -21,6 +23,7 @@ WORKING_THREADS = 8
 # connection each nor queue in front of pages.
 _SPARE_CONNECTIONS = 4
 _SECONDS_TO_FINISH = 5
+_BACKLOG_SECONDS = 0.2
 
 
 class _Task(NamedTuple):
@@ -29,11 +32,34 @@ class _Task(NamedTuple):
     outcome: futures.Future[Any]
 
 
+class _Tasks:
+    """First come, first served. In a backlog every other turn goes to the latest comer instead.
+
+    Whoever comes just after someone else's burst then need not wait for all of it.
+    """
+
+    def __init__(self) -> None:
+        self._tasks: deque[_Task] = deque()
+        self._tickets: SimpleQueue[None] = SimpleQueue()  # one for each task
+        self._is_latests_turn = cycle((True, False))
+
+    def put(self, task: _Task) -> None:
+        self._tasks.append(task)
+        self._tickets.put(None)
+
+    def get(self) -> _Task:
+        self._tickets.get()
+        is_backlog = time.monotonic() - self._tasks[0].arrived_at > _BACKLOG_SECONDS
+        if is_backlog and next(self._is_latests_turn):
+            return self._tasks.pop()
+        return self._tasks.popleft()
+
+
 class WebThreads:
     """It serves as gunicorn's pool of threads, and as waitress's dispatcher of tasks."""
 
     def __init__(self, count: int = WORKING_THREADS) -> None:
-        self.tasks: SimpleQueue[_Task] = SimpleQueue()
+        self.tasks = _Tasks()
         self.spares: LifoQueue[Connection | None] = LifoQueue()
         self._unfinished: set[futures.Future[Any]] = set()
         for _ in range(_SPARE_CONNECTIONS):

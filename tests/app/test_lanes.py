@@ -1,5 +1,6 @@
 """Sharing slow things between parties."""
 
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -7,8 +8,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from guardapp import lanes
+from guardapp import lanes, web_threads
 from guardapp.lanes import BusyError, Lane, Places
+from guardapp.web_threads import WebThreads
 from tests.services import wait_for
 
 
@@ -80,3 +82,16 @@ def test_those_who_could_not_finish_are_turned_away_once_the_pace_is_known(monke
     assert sum(isinstance(turn.exception(), BusyError) for turn in turns) == 6
     with lane.turn("a", clock.now + 1):  # That pace is forgotten with the burst.
         assert lane._parties["a"].pace == 0
+
+
+@pytest.mark.parametrize(("backlog_seconds", "expected"), [(60, "abcd"), (-1, "adbc")])
+def test_web_threads_serve_both_ends_of_a_backlog(monkeypatch, backlog_seconds, expected):
+    monkeypatch.setattr(web_threads, "_BACKLOG_SECONDS", backlog_seconds)
+    threads, order, is_open = WebThreads(1), [], threading.Event()
+    threads.submit(lambda: order.append("") or is_open.wait(60))
+    wait_for(lambda: order, "the thread to be busy")
+    for name in "abcd":
+        threads.submit(order.append, name)
+    is_open.set()
+    threads.shutdown()
+    assert "".join(order) == expected
