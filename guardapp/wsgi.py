@@ -1,5 +1,6 @@
 import gc
 import os
+import sys
 
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
@@ -13,3 +14,6 @@ def load_views() -> None:
     _ = get_resolver().url_patterns
     # A full collection over all that is loaded would pause every request for a tenth of a second.
     gc.freeze()
+    # After each of its queries, a call waits this long for a thread that is busy with a page or a
+    # chore. Python's own 5 ms would add up to a fifth of a second.
+    sys.setswitchinterval(0.0005)

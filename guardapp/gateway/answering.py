@@ -1,5 +1,7 @@
 """Answering a call that brings a message and its reply together."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
 from django.db import transaction
@@ -8,10 +10,10 @@ from extraction.facts.short_answers import opens_with_yes_or_maybe
 from guardapp.archive.cases import lock_archive
 from guardapp.archive.models import Case
 from guardapp.gateway.conversations import archive_turns_before
-from guardapp.gateway.deciding import Signed, archive_as_decided, decision_of, judge
+from guardapp.gateway.deciding import Judged, Signed, archive_as_decided, decision_of, judge
 from guardapp.gateway.history import what_happened
 from guardapp.gateway.models import LiveDecision
-from guardapp.gateway.recording import first_answer
+from guardapp.gateway.recording import OvertakenError, first_answer
 from guardapp.gateway.retries import Request, request_of
 from guardapp.gateway.turns.by_id import latest_turn
 from guardapp.gateway.turns.calls import TurnCall
@@ -48,16 +50,25 @@ def _answer_turn(under: Signed, call: TurnCall, request: Request) -> LiveDecisio
         return first
     archive_turns_before(call)
     turn = TurnInFlight(under, _with_question_before(call))
+    if judged := turn.judge_ahead():
+        with suppress(OvertakenError):
+            return _archive_turn(judged, request, turn.still_holds)
     with transaction.atomic():
         lock_archive(call.rulebook)
         if first := first_answer(request):
             return first
         archive_turns_before(call)
-        judged = turn.judge()
-        decision = decision_of(judged)
-        stored = archive_as_decided(decision, judged.row, request, record_of(judged, decision))
+        stored = _archive_turn(turn.judge(), request)
     turn.drop_notes()
     return stored
+
+
+def _archive_turn(
+    judged: Judged, request: Request, still_holds: Callable[[], bool] | None = None
+) -> LiveDecision:
+    decision = decision_of(judged)
+    record = record_of(judged, decision)
+    return archive_as_decided(decision, judged.row, request, record, still_holds)
 
 
 def _with_question_before(call: TurnCall) -> TurnCall:

@@ -8,14 +8,15 @@ from collections.abc import Collection, Iterable
 from typing import Any, NamedTuple
 
 from django.core import serializers
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import Model
 
-from guardapp.archive.cases import lock_archive, short_hash
+from guardapp.archive.cases import lock_archive
 from guardapp.archive.marks import CALL_COLUMN as CALL_COLUMN
 from guardapp.gateway.deciding import archive_as_decided, decision_of, judge, signed
 from guardapp.gateway.models import Conversation, LiveDecision, TurnRecord
 from guardapp.gateway.retries import request_of
+from guardapp.gateway.turns.by_id import session_key
 from guardapp.gateway.turns.calls import TurnCall, hash_of, latest_turn_of
 from rulebase.formats.cases import CaseRow
 from rulebase.formats.cases.chats import Chat, chat_with_reply, turns_from_data
@@ -55,16 +56,12 @@ def keep(conversation: Conversation, delivered: dict[str, Decided]) -> None:
     conversation.decisions = _as_data(each.decision for each in delivered.values())
     conversation.records = _as_data(records)
     if delivered and conversation.session:
-        conversation.awaited_as = _session_key(conversation.session)
+        conversation.awaited_as = session_key(conversation.session)
     elif len(records) == 1:
         conversation.awaited_as = records[0].shown
     else:
         # Which of several choices the next history will show is not known.
         conversation.awaited_as = records[0].said if records else ""
-
-
-def _session_key(session: str) -> str:
-    return short_hash("session", session)
 
 
 def _as_data(rows: Iterable[Model]) -> list[str]:
@@ -119,18 +116,31 @@ def archive_turns_before(call: TurnCall, own: Conversation | None = None) -> Non
 
 def archive_session(rulebook: int, session: str, own: Conversation | None = None) -> None:
     """Archives what the session's calls have kept, but for `own`."""
-    _archive_awaited(rulebook, [_session_key(session)], own)
+    _archive_awaited(rulebook, [session_key(session)], own)
 
 
 def _archive_awaited(rulebook: int, keys: Collection[str], own: Conversation | None) -> None:
+    if not _is_any_awaited(rulebook, keys, own):
+        return
     awaited = Conversation.objects.filter(rulebook=rulebook, awaited_as__in=keys)
     if own:
         awaited = awaited.exclude(pk=own.pk)
-    if not awaited.exists():
-        return
     with transaction.atomic():
         lock_archive(rulebook)
         # Sorted here, since SQLite would walk all the rulebook's calls in order rather than use
         # the index.
         for conversation in sorted(awaited, key=lambda each: each.pk):
             archive_and_save(conversation)
+
+
+def _is_any_awaited(rulebook: int, keys: Collection[str], own: Conversation | None) -> bool:
+    """In SQL, since every turn asks and the answer is seldom yes."""
+    if not keys:
+        return False
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"SELECT id FROM {Conversation._meta.db_table} "
+            f"WHERE rulebook_id = %s AND awaited_as IN ({', '.join(['%s'] * len(keys))}) LIMIT 2",
+            [rulebook, *keys],
+        )
+        return any(own is None or found != own.pk for (found,) in cursor.fetchall())

@@ -2,7 +2,7 @@
 
 import threading
 import uuid
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -170,13 +170,17 @@ def decision_of(judged: Judged, shown_instead: str | None = None) -> LiveDecisio
 
 
 def archive_as_decided(
-    new: LiveDecision, row: CaseRow, request: Request, record: TurnRecord | None = None
+    new: LiveDecision,
+    row: CaseRow,
+    request: Request,
+    record: TurnRecord | None = None,
+    still_holds: Callable[[], bool] | None = None,
 ) -> LiveDecision:
     new.digest = request.digest
     new.request_key = request.key
     new.due_at = _due_at(new)
     dated = replace(row, occurred_at=row.occurred_at or new.created_at)
-    return store(Entry(new, dated, request, record))
+    return store(Entry(new, dated, request, record, still_holds))
 
 
 def _due_at(decision: LiveDecision) -> datetime | None:

@@ -5,24 +5,25 @@ up with a busy assistant. Whoever gets the turn writes for all who are waiting, 
 answered before their case is stored.
 """
 
-import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field
-from queue import SimpleQueue
 
 from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
+from django.db.models import Model
 
 from guardapp.archive.cases import lock_archive
 from guardapp.archive.erased import append_without_erased
+from guardapp.gateway.batching import Batcher
 from guardapp.gateway.models import LiveDecision, TurnRecord
 from guardapp.gateway.retries import Request
 from rulebase.formats.cases import CaseRow
 
 _TABLE = LiveDecision._meta.db_table
-_FIELDS = LiveDecision._meta.concrete_fields
-_INSERT = f"INSERT INTO {_TABLE} ({', '.join(str(each.column) for each in _FIELDS)}) VALUES "
-_ROW = f"({', '.join(['%s'] * len(_FIELDS))})"
+
+
+class OvertakenError(Exception):
+    """A turn was decided with no lock held, and its conversation has changed since."""
 
 
 @dataclass
@@ -31,11 +32,9 @@ class Entry:
     row: CaseRow
     request: Request
     record: TurnRecord | None  # under rules that remember
+    # For a turn that was decided with no lock held. It is asked under the archive's.
+    still_holds: Callable[[], bool] | None = None
     stored: Future[LiveDecision] = field(default_factory=Future)
-
-
-_waiting: SimpleQueue[Entry] = SimpleQueue()
-_turn = threading.Lock()
 
 
 def store(entry: Entry) -> LiveDecision:
@@ -44,11 +43,8 @@ def store(entry: Entry) -> LiveDecision:
         # The caller may yet roll back, so it writes for itself alone.
         _settle([entry])
     else:
-        _waiting.put(entry)
-        with _turn:
-            if not entry.stored.done():
-                _settle([_waiting.get() for _ in range(_waiting.qsize())])
-    stored = entry.stored.result()
+        _batcher.do(entry)
+    stored = entry.stored.result(timeout=0)
     entry.request.require_same_content(stored.digest)
     return stored
 
@@ -72,19 +68,34 @@ def _settle(entries: Sequence[Entry]) -> None:
                 entry.stored.set_exception(error)
         else:
             for entry, decision in zip(batch, decisions, strict=True):
-                entry.stored.set_result(decision)
+                if decision is None:
+                    entry.stored.set_exception(OvertakenError())
+                else:
+                    entry.stored.set_result(decision)
+
+
+_batcher = Batcher(_settle)
 
 
 @transaction.atomic
-def _write(rulebook: int, entries: Sequence[Entry]) -> list[LiveDecision]:
+def _write(rulebook: int, entries: Sequence[Entry]) -> list[LiveDecision | None]:
+    """Each entry's decision, or None for a turn that was overtaken."""
     archive = lock_archive(rulebook)
     latest = _latest([entry.decision.request_key for entry in entries])
-    new = []
+    new: list[Entry] = []
+    decisions: list[LiveDecision | None] = []
     for entry in entries:
         first = latest.get(entry.decision.request_key)
-        if first is None or not entry.request.repeats(first.position, first.created_at):
+        if first is not None and entry.request.repeats(first.position, first.created_at):
+            decisions.append(first)
+        elif _is_overtaken(entry, new):
+            decisions.append(None)
+        else:
             latest[entry.decision.request_key] = entry.decision
             new.append(entry)
+            decisions.append(entry.decision)
+    if not new:
+        return decisions
     rows = [(entry.row, entry.request.identity, entry.request.digest) for entry in new]
     follows = {place: entry.record.previous for place, entry in enumerate(new) if entry.record}
     positions = append_without_erased(archive, None, rows, follows=follows)
@@ -92,10 +103,17 @@ def _write(rulebook: int, entries: Sequence[Entry]) -> list[LiveDecision]:
         entry.decision.position = position
         if entry.record:
             entry.record.position = position
-            entry.record.save(force_insert=True)
-    if new:
-        _insert([entry.decision for entry in new])
-    return [latest[entry.decision.request_key] for entry in entries]
+    _insert([entry.record for entry in new if entry.record])
+    _insert([entry.decision for entry in new])
+    return decisions
+
+
+def _is_overtaken(entry: Entry, ahead: Sequence[Entry]) -> bool:
+    """`ahead` are the entries of its batch that go before it, and are not yet stored."""
+    if entry.still_holds is None:
+        return False
+    has_rival = any(each.row.conversation == entry.row.conversation for each in ahead)
+    return has_rival or not entry.still_holds()
 
 
 def _latest(keys: list[str]) -> dict[str, LiveDecision]:
@@ -112,12 +130,19 @@ def _latest(keys: list[str]) -> dict[str, LiveDecision]:
     }
 
 
-def _insert(decisions: list[LiveDecision]) -> None:
+def _insert(rows: Sequence[Model]) -> None:
+    """In SQL, since `bulk_create` is slower and other calls wait."""
+    if not rows:
+        return
     database = connections[DEFAULT_DB_ALIAS]
+    table = rows[0]._meta
+    fields = [each for each in table.concrete_fields if each is not table.auto_field]
+    columns = ", ".join(str(each.column) for each in fields)
+    placeholders = ", ".join([f"({', '.join(['%s'] * len(fields))})"] * len(rows))
     values = [
         each.get_db_prep_save(getattr(row, each.attname), database)
-        for row in decisions
-        for each in _FIELDS
+        for row in rows
+        for each in fields
     ]
     with database.cursor() as cursor:
-        cursor.execute(_INSERT + ", ".join([_ROW] * len(decisions)), values)
+        cursor.execute(f"INSERT INTO {table.db_table} ({columns}) VALUES {placeholders}", values)

@@ -98,6 +98,9 @@ _rulebook: list[URLPattern | URLResolver] = [
 
 urlpatterns = [
     path("", home.home, name="home"),
+    # Early, since addresses are tried in order.
+    path("api/v1/docs", login_not_required(docs), name="api_docs"),
+    path("", api_urls()),
     path("health", health.health, name="health"),
     path("ready", health.ready, name="ready"),
     path("chat-endpoint/", endpoint.chat_endpoint, name="chat_endpoint"),
@@ -108,6 +111,4 @@ urlpatterns = [
     path("jobs/<int:job_id>/", listing.change, name="change_job"),
     path("rulebooks/new/", home.new_rulebook, name="new_rulebook"),
     path("rulebooks/<int:rulebook_id>/", include(_rulebook)),
-    path("api/v1/docs", login_not_required(docs), name="api_docs"),
-    path("", api_urls()),
 ]

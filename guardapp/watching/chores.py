@@ -8,12 +8,12 @@ from guardapp.watching import alerts, tallying
 from guardapp.watching.sampling import keep_sampling
 from guardapp.watching.totals import add_to_total
 
-_SECONDS_A_SWEEP = 1
+_SECONDS_A_SWEEP = 1  # of its own work, which leaves out the time that it gives to live calls
 logger = logging.getLogger(__name__)
 
 
 def watch() -> None:
-    deadline = time.monotonic() + _SECONDS_A_SWEEP
+    deadline = time.thread_time() + _SECONDS_A_SWEEP
     for rulebook in Rulebook.objects.order_by("pk"):
         try:
             _watch_rates(rulebook, deadline)
@@ -34,7 +34,7 @@ def _watch_rates(rulebook: Rulebook, deadline: float) -> None:
         has_news = True
         if tallied < tallying.DECISIONS_AT_A_TIME:
             break
-        if time.monotonic() > deadline and tallying.untallied(watch).exists():
+        if time.thread_time() > deadline and tallying.untallied(watch).exists():
             return
     if has_news or alerts.days_to_weigh(watch).exists():
         alerts.review_alerts(watch)

@@ -12,6 +12,7 @@ from guardapp.archive.days import day_of
 from guardapp.authoring.models import Revision, Rulebook
 from guardapp.gateway.models import LiveDecision
 from guardapp.gateway.unread import decision_in
+from guardapp.giving_way import give_way
 from guardapp.review.rollbacks import goings_live, live_stamp
 from guardapp.review.work import current_review
 from guardapp.watching.models import Watch
@@ -105,6 +106,7 @@ def tally_some(watch: Watch) -> int:
     replies = Counter[date]()
     counts: dict[date, Counter[str]] = defaultdict(Counter)
     for _, created_at, outcome, answer in decisions:
+        give_way()
         on = day_of(created_at, day_only=False)
         replies[on] += 1
         counts[on].update(each.key for each in events_in(decision_in(rules, answer), outcome))

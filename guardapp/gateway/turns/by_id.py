@@ -9,11 +9,19 @@ from collections import Counter
 from django.db import connection
 from django.db.models import QuerySet
 
+from guardapp.archive.cases import short_hash
 from guardapp.archive.marks import mark_of, paragraphs_of
 from guardapp.archive.models import Case, ImportState
 from guardapp.gateway.models import LiveDecision, TurnRecord, record_at
 from guardapp.gateway.turns.calls import EarlierTurn, TurnCall, hash_of
 from guardapp.gateway.turns.places import Place
+
+_LATEST_TURN = (
+    "SELECT c.position FROM archive_case c LEFT JOIN archive_import i ON i.id = c.source_id "
+    "WHERE c.rulebook_id = %s AND c.conversation = %s "
+    f"AND (i.state IS NULL OR i.state <> '{ImportState.WITHDRAWN.value}') "
+    "ORDER BY c.position DESC LIMIT 1"
+)
 
 
 def _turns_of(rulebook: int, conversation: str) -> QuerySet[Case]:
@@ -24,15 +32,34 @@ def _turns_of(rulebook: int, conversation: str) -> QuerySet[Case]:
 def latest_turn(rulebook: int, conversation: str) -> int | None:
     """The position of the last of `_turns_of`. In SQL, since it is asked while other calls wait."""
     with connection.cursor() as cursor:
-        cursor.execute(
-            "SELECT c.position FROM archive_case c "
-            "LEFT JOIN archive_import i ON i.id = c.source_id "
-            "WHERE c.rulebook_id = %s AND c.conversation = %s "
-            "AND (i.state IS NULL OR i.state <> %s) ORDER BY c.position DESC LIMIT 1",
-            [rulebook, conversation, ImportState.WITHDRAWN.value],
-        )
+        cursor.execute(_LATEST_TURN, [rulebook, conversation])
         row = cursor.fetchone()
     return int(row[0]) if row else None
+
+
+def session_key(session: str) -> str:
+    """The `awaited_as` of a LiteLLM call that keeps a reply of this conversation."""
+    return short_hash("session", session)
+
+
+def is_next_turn(call: TurnCall, previous: int | None, revision: int) -> bool:
+    """Whether the conversation ends at `previous`, whose record holds this revision's memory.
+
+    It does not end there if a LiteLLM call still keeps a later reply.
+    """
+    rulebook, conversation = call.rulebook, call.row.conversation
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"SELECT ({_LATEST_TURN}), "
+            "(SELECT revision_id FROM gateway_turnrecord "
+            "WHERE rulebook_id = %s AND position = %s), "
+            "EXISTS (SELECT 1 FROM gateway_conversation "
+            "WHERE rulebook_id = %s AND awaited_as = %s)",
+            [rulebook, conversation, rulebook, previous, rulebook, session_key(conversation)],
+        )
+        latest, remembered_under, has_kept_reply = cursor.fetchone()
+    has_memory = previous is None or remembered_under == revision
+    return latest == previous and has_memory and not has_kept_reply
 
 
 def place_by_id(call: TurnCall, own_start: int | None = None) -> Place:

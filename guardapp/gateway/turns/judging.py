@@ -1,4 +1,7 @@
-"""Judging a turn: its facts are read with no lock held, and it is decided under the archive's."""
+"""Judging a turn. Its facts are read with no lock held.
+
+It is then decided under the archive's lock, or decided ahead and confirmed under it.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,7 +12,7 @@ from guardapp.archive.model_answers import is_unanswered, remembering_together
 from guardapp.gateway.deciding import Judged, Signed
 from guardapp.gateway.models import TurnRecord
 from guardapp.gateway.turns.by_history import place_by_history
-from guardapp.gateway.turns.by_id import place_by_id
+from guardapp.gateway.turns.by_id import is_next_turn, place_by_id
 from guardapp.gateway.turns.calls import EarlierTurn, TurnCall, hash_of
 from guardapp.gateway.turns.lost import drop_notes, lost_turns, words_of
 from guardapp.gateway.turns.places import Basis, Place, Standing
@@ -38,7 +41,25 @@ class TurnInFlight:
         past = Past(self._under, self._call, self._place(own_start))
         found = self._recollection if past.is_same_as(self._past) else past.recall()
         place = archive_unseen(self._under, self._call, past.place, found)
+        return self._judged(place, found, len(past.place.unseen))
 
+    def judge_ahead(self) -> Judged | None:
+        """With no lock held, so that turns can share a commit. It counts only if `still_holds`.
+
+        None unless the conversation has an id and its memory is carried, with no turn missing.
+        """
+        if not self._call.row.conversation or self._recollection.is_rebuilt or self._notes:
+            return None
+        return self._judged(self._past.place, self._recollection, turns_unseen=0)
+
+    def still_holds(self) -> bool:
+        """Whether nothing has come before it since it was placed. Ask under the archive's lock."""
+        call = self._call
+        if lost_turns(call.rulebook, call.row.conversation):
+            return False
+        return is_next_turn(call, self._past.place.previous, self._under.revision.pk)
+
+    def _judged(self, place: Place, found: Recollection, turns_unseen: int) -> Judged:
         before = found.memories[-1]
         evidence = before.added_to(self._evidence)
         decision = self._under.evaluator.decide(observed_of(evidence))
@@ -46,7 +67,7 @@ class TurnInFlight:
         standing = Standing(
             previous=place.previous,
             trail=place.trail,
-            number=found.turns_archived + len(past.place.unseen) + 1,
+            number=found.turns_archived + turns_unseen + 1,
             basis=self._basis(place, found, decision),
             is_provisional=is_unread or waits_for_a_model(before),
         )

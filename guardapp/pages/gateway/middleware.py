@@ -6,6 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.http.request import split_domain_port
 from django.urls import Resolver404, resolve
 
+from guardapp.giving_way import answering_a_call
 from guardapp.middleware import Handler
 from guardapp.pages.gateway.refusals import Blocked
 from guardapp.pages.gateway.unguarded import Unguarded
@@ -41,7 +42,8 @@ def straight_to_the_gateway(get_response: Handler) -> Handler:
     def routed(request: HttpRequest) -> HttpResponse:
         if not _is_a_call(request):
             return get_response(request)
-        response = _answer(request)
+        with answering_a_call():
+            response = _answer(request)
         response["Cache-Control"] = "no-store"
         response["Content-Length"] = len(response.content)
         return response
