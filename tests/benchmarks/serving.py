@@ -1,83 +1,18 @@
 """What people and assistants wait for, on a real server with PostgreSQL and Redis."""
 
-import http.client
-import json
 import os
 import re
-import time
-from concurrent.futures import ThreadPoolExecutor
-from statistics import median, quantiles
-from threading import local
+from statistics import median
 
 import httpx
 
 from extraction.starters import starters
 from rulebase.formats.rulebooks import from_data
 from tests import services
-from tests.benchmarks import synthetic
+from tests.benchmarks import gateway, synthetic
+from tests.benchmarks.gateway import key_for
 from tests.benchmarks.measure import best_of, report
-from tests.benchmarks.stored import MESSAGE, REPLY, cells_of, clinic_on_postgresql
-
-RATE, SECONDS = 200, 20
-
-
-def offer(url, key, bodies, rate):
-    """Open loop: each call is timed from when it was due.
-
-    A slow server therefore cannot hide by slowing the caller.
-    """
-    mine, start = local(), time.perf_counter() + 0.2
-
-    def call(number):
-        due = start + number / rate
-        time.sleep(max(due - time.perf_counter(), 0))
-        mine.connection = getattr(mine, "connection", None) or http.client.HTTPConnection(
-            url.removeprefix("http://")
-        )
-        mine.connection.request(
-            "POST",
-            "/api/v1/decide",
-            bodies[number],
-            {"x-api-key": key, "content-type": "application/json"},
-        )
-        response = mine.connection.getresponse()
-        assert (response.read() and response.status) == 200
-        return time.perf_counter() - due
-
-    with ThreadPoolExecutor(32) as pool:
-        return list(pool.map(call, range(len(bodies))))
-
-
-def key_for(clinic):
-    from guardapp.gateway.actions import create_key
-
-    return create_key(actor=clinic.administrator, rulebook=clinic.rulebook, name="Benchmark")
-
-
-def time_gateway(clinic, url):
-    rules, key, count = clinic.rules, key_for(clinic), RATE * (SECONDS + 2)
-    rows = zip(*cells_of(rules, count, 1).values(), strict=True)
-    bodies = [
-        json.dumps(
-            {
-                "id": str(n),
-                "message": MESSAGE,
-                "reply": REPLY,
-                "facts": dict(zip(rules.facts, row, strict=True)),
-            }
-        ).encode()
-        for n, row in enumerate(rows)
-    ]
-    offer(url, key, bodies[: 2 * RATE], RATE / 4)
-    waits = offer(url, key, bodies[2 * RATE :], RATE)
-    assert clinic.rulebook.cases.count() == count
-    p99 = quantiles(waits, n=100)[98] * 1000
-    report(
-        f"Gateway at {RATE} calls a second, 60 facts, 100 checks: median, p99",
-        f"{median(waits) * 1000:.0f}, {p99:.0f} ms",
-        "p99 under 100 ms",
-        p99 < 100,
-    )
+from tests.benchmarks.stored import clinic_on_postgresql
 
 
 def time_model_facts(clinic, url):
@@ -156,14 +91,16 @@ def time_rating(clinic, url):
 
 def main():
     with clinic_on_postgresql() as (clinic, folder), services.redis() as redis:
-        clinic.go_live(synthetic.two_revisions()[0].replace(guarantees=[]))
+        gateway.go_live_watched(clinic)
         by_model = clinic.another()
         by_model.go_live(starters()["emergency-red-flags"])
         with services.guardapp(
             "serve", folder, DATABASE_URL=os.environ["DATABASE_URL"], REDIS_URL=redis
         ) as installation:
             time_model_facts(by_model, installation.url)
-            time_gateway(clinic, installation.url)
+            gateway.time_supplied_facts(clinic, installation.url, "PostgreSQL")
+            gateway.time_turns(clinic.another(), installation.url)
+            gateway.time_facts_that_are_not_live(clinic.another(), installation.url)
             time_rating(clinic, installation.url)
             time_findings(clinic.another(), installation.url)
 

@@ -8,22 +8,16 @@ import http.client
 import json
 import os
 import sys
-import tempfile
 import threading
-import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import replace
-from pathlib import Path
-
-import django
-from django.core.management import call_command
 
 from tests import services
+from tests.benchmarks.gateway import key_for
 from tests.benchmarks.measure import best_of, report
-from tests.benchmarks.serving import key_for
-from tests.benchmarks.stored import clinic_on_postgresql
+from tests.benchmarks.stored import clinic_on_postgresql, clinic_on_sqlite
 from tests.extraction.mock_chat import serving
 from tests.extraction.mock_reading import finding_words, texts_in
 
@@ -50,21 +44,6 @@ checks:
 def after_the_stated_seconds(request):
     seconds = float(texts_in(request)["message"].split()[0])
     return replace(finding_words()(request), delay=seconds)
-
-
-@contextmanager
-def clinic_on_sqlite():
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ.update(
-            GUARDAPP_DATA=f"{folder}/data",
-            DJANGO_SETTINGS_MODULE="guardapp.settings",
-            GUARDAPP_URL="http://testserver",
-        )
-        django.setup()
-        call_command("migrate", verbosity=0)
-        from tests.app.clinic import Clinic
-
-        yield Clinic(), Path(folder)
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""A clinic in a real PostgreSQL, for the benchmarks that need one."""
+"""A clinic in a real database, for the benchmarks that need one."""
 
 import csv
 import os
@@ -34,6 +34,21 @@ def clinic_on_postgresql():
             DJANGO_SETTINGS_MODULE="guardapp.settings",
         )
         os.environ["GUARDAPP_URL"] = "http://testserver"
+        django.setup()
+        call_command("migrate", verbosity=0)
+        from tests.app.clinic import Clinic
+
+        yield Clinic(), Path(folder)
+
+
+@contextmanager
+def clinic_on_sqlite():
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ.update(
+            GUARDAPP_DATA=f"{folder}/data",
+            DJANGO_SETTINGS_MODULE="guardapp.settings",
+            GUARDAPP_URL="http://testserver",
+        )
         django.setup()
         call_command("migrate", verbosity=0)
         from tests.app.clinic import Clinic

@@ -8,34 +8,16 @@ then the calls a second if not 50.
 import json
 import os
 import sys
-import tempfile
-from contextlib import contextmanager
-from pathlib import Path
 from statistics import median, quantiles
-
-import django
-from django.core.management import call_command
 
 from tests import services
 from tests.benchmarks import synthetic
+from tests.benchmarks.gateway import key_for
+from tests.benchmarks.load import offer
 from tests.benchmarks.measure import best_of, report
-from tests.benchmarks.serving import key_for, offer
-from tests.benchmarks.stored import MESSAGE, REPLY, cells_of, clinic_on_postgresql
+from tests.benchmarks.stored import MESSAGE, REPLY, cells_of, clinic_on_postgresql, clinic_on_sqlite
 
 SECONDS, TURNS = 20, 3
-
-
-@contextmanager
-def clinic_on_sqlite():
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ.update(
-            GUARDAPP_DATA=f"{folder}/data", DJANGO_SETTINGS_MODULE="guardapp.settings"
-        )
-        django.setup()
-        call_command("migrate", verbosity=0)
-        from tests.app.clinic import Clinic
-
-        yield Clinic(), Path(folder)
 
 
 def bodies_for(rules, rate, run):

@@ -11,8 +11,7 @@ from django.test.utils import setup_test_environment
 
 from tests.app.gateway_rules import FORGETFUL, REMEMBERING
 from tests.benchmarks.measure import report
-from tests.benchmarks.stored import MESSAGE, REPLY
-from tests.benchmarks.trials import clinic_on_sqlite
+from tests.benchmarks.stored import MESSAGE, REPLY, clinic_on_sqlite
 
 CALLS = 50
 LONG = 1_900
