@@ -34,12 +34,12 @@ class Lasting:
         self._digests = Digests()
         # Each is made when first needed. A solution assigns all that a solver has been told,
         # so most questions go to one that forgets.
-        self._forgetful = cache(self._new_solver)
-        self._retentive = cache(self._new_solver)
-        self._of_large_formulas = cache(self._new_solver)
+        self._forgetful = cache(lambda: self._new_solver(None))
+        self._retentive = cache(lambda: self._new_solver(self._forgetful()))
+        self._of_large_formulas = cache(lambda: self._new_solver(self._forgetful()))
 
-    def _new_solver(self) -> Solver:
-        solver = Solver(self._timeout_seconds)
+    def _new_solver(self, beside: Solver | None) -> Solver:
+        solver = Solver(self._timeout_seconds, beside)
         solver.require(self._is_world)
         return solver
 

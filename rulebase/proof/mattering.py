@@ -79,7 +79,7 @@ class Mattering:
 
     def _solver_of_worlds(self) -> Solver:
         """It knows nothing of views, which makes it several times quicker."""
-        solver = Solver(self._timeout_seconds)
+        solver = Solver(self._timeout_seconds, beside=self._search.solver)
         solver.require(self._questions.is_world)
         return solver
 

@@ -63,8 +63,10 @@ def _constant(formula: Formula, context: Any) -> Any:
 
 
 class Solver:
-    def __init__(self, timeout_seconds: float) -> None:
-        self._context = z3.Context()  # Z3's default context crashes under threads.
+    def __init__(self, timeout_seconds: float, beside: "Solver | None" = None) -> None:
+        """One that is `beside` another starts far sooner, but may sway what the other picks."""
+        # Z3's default context crashes under threads.
+        self._context: Any = beside._context if beside else z3.Context()
         self._z3 = z3.SimpleSolver(ctx=self._context)
         self._timeout_seconds = timeout_seconds
         self._limit_seconds = -1.0  # what Z3 was last told: nothing yet

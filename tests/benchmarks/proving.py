@@ -1,20 +1,31 @@
 """The prover, beside the essay's loop with a fresh solver for each question."""
 
+import json
 import operator
+import subprocess
+import sys
+import tempfile
 from collections import Counter
 from itertools import combinations
+from pathlib import Path
 
 import z3
 
 from rulebase.conditions import All, AnyOf, AtLeast, Choice, Name, Not
 from rulebase.findings import Kind
-from rulebase.formats.rulebooks import from_data
+from rulebase.formats.rulebooks import from_data, to_yaml
 from rulebase.proof.prover import prove
 from tests.benchmarks.measure import best_of, peak_megabytes, report
 from tests.benchmarks.protocols import PROTOCOLS
-from tests.benchmarks.synthetic import rulebook_data
+from tests.benchmarks.synthetic import essay_data, rulebook_data
 
 OPERATORS = {"<": operator.lt, ">": operator.gt, ">=": operator.ge, "==": operator.eq}
+SHAPES = {
+    "one way a check": essay_data(100, 200, seed=1, most_ways=1, group_size=5, allow_share=0.25),
+    "up to two ways": essay_data(100, 200, seed=2, most_ways=2, group_size=2, allow_share=0.3),
+    "up to three ways": essay_data(100, 200, seed=3),
+    "numbers and choices": rulebook_data(100, 200),
+}
 
 
 def essay_loop(rulebook):
@@ -80,6 +91,27 @@ def essay_loop(rulebook):
     return set(found)
 
 
+def time_three_questions(name, rulebook):
+    """Ours is the whole command, from its start to its JSON. The loop is timed in this process."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "rulebook.yaml")
+        path.write_text(to_yaml(rulebook))
+        command = [sys.executable, "-m", "guardapp", "prove", path, "--json"]
+        command += ["--only", "over_strict,contradiction,ambiguity"]
+        ours, done = best_of(3, lambda: subprocess.run(command, capture_output=True))
+    theirs, found = best_of(1, lambda: essay_loop(rulebook))
+    findings = json.loads(done.stdout)["findings"]
+    assert {each["status"] for each in findings} == {"fails"}
+    assert {" ".join([each["kind"], *each["about"]]) for each in findings} == found
+    report(f"`guardapp prove`, 200 checks, {name}, {len(found):,} findings", f"{ours:.2f} s")
+    report(
+        "  the essay's loop, same findings",
+        f"{theirs:.1f} s, {theirs / ours:.0f}x",
+        "15x",
+        theirs > 15 * ours,
+    )
+
+
 def time_guarantee(make, size, *, holds):
     data, turns = make(size, holds=holds)
     rulebook = from_data(data)
@@ -116,26 +148,15 @@ def main():
     report(
         f"All theorems, 300 facts, 1,000 checks, {len(proof.findings):,} findings",
         f"{seconds:.1f} s",
-        "under 60 s",
-        seconds < 60,
+        "under 30 s",
+        seconds < 30,
     )
     report("  peak memory", f"{peak_megabytes():.0f} MB", "under 2 GB", peak_megabytes() < 2048)
     print(f"  {dict(kinds)}")
     del proof
 
-    rulebook = from_data(rulebook_data(100, 200))
-    ours, proof = best_of(
-        3, lambda: prove(rulebook, [Kind.OVER_STRICT, Kind.CONTRADICTION, Kind.AMBIGUITY])
-    )
-    theirs, found = best_of(1, lambda: essay_loop(rulebook))
-    assert {finding.key for finding in proof.findings} == found
-    report(f"Three questions, 100 facts, 200 checks, {len(found):,} findings", f"{ours:.2f} s")
-    report(
-        "  the essay's loop, same findings",
-        f"{theirs:.1f} s, {theirs / ours:.0f}x",
-        "10x",
-        theirs > 10 * ours,
-    )
+    for name, data in SHAPES.items():
+        time_three_questions(name, from_data(data))
 
 
 if __name__ == "__main__":

@@ -79,6 +79,36 @@ def rulebook_data(facts, checks, seed=1):
     }
 
 
+def essay_data(facts, checks, seed=1, *, most_ways=3, group_size=4, allow_share=0.5):
+    """The essay's model: yes/no facts, all in exclusion groups, and an "or" of "and"s a check."""
+    rng, names = random.Random(seed), [f"f{n}" for n in range(facts)]
+
+    def way():
+        chosen = rng.sample(names, rng.randint(2, 3))
+        return " and ".join(name if rng.random() < 0.75 else f"not {name}" for name in chosen)
+
+    def condition():
+        return " or ".join(f"({way()})" for _ in range(rng.randint(1, most_ways)))
+
+    listed = []
+    for n in range(checks):
+        outcome = "allow" if rng.random() < allow_share else "block"
+        check = {"id": f"c{n}", "text": f"Rule {n}", "trigger": condition(), "outcome": outcome}
+        if n % 10 == 0:
+            check["readings"] = [
+                {"label": label, "when": condition(), "outcome": outcome}
+                for label in ("one", "other")
+            ]
+        listed.append(check)
+    return {
+        "name": "Synthetic",
+        "facts": {name: {"means": f"The patient has sign {name[1:]}."} for name in names},
+        "exclusions": [names[n : n + group_size] for n in range(0, facts - 1, group_size)],
+        "safe": [{"id": "safe", "when": condition()}],
+        "checks": listed,
+    }
+
+
 def two_revisions(facts=60, checks=100):
     """The second rewrites a tenth of the checks."""
     data, other = rulebook_data(facts, checks), rulebook_data(facts, checks, seed=2)
