@@ -8,7 +8,7 @@ from django import forms
 
 from guardapp.authoring.drafts import stamp
 from guardapp.errors import RefusedError
-from guardapp.pages.drafts import builder
+from guardapp.pages.drafts import builder, from_rows, to_rows
 from guardapp.pages.drafts.builder import Fields, Node
 from guardapp.pages.drafts.merging import CollisionError, Seen, Values, differing, merged
 from guardapp.pages.drafts.refusals import in_plain_words
@@ -38,7 +38,7 @@ def flat(
         elif value is not None and value is not False:
             fields[name] = str(value)
     for path, condition in conditions.items():
-        for name, listed in builder.group_of(condition, rules).write(path):
+        for name, listed in to_rows.group_of(condition, rules).write(path):
             fields.setlist(name, listed)
     return fields
 
@@ -236,7 +236,7 @@ class DraftForm(Form):
         condition = read(group, self.row_rules)
         if was is None:
             return condition
-        untouched = builder.condition_of(builder.group_of(was, self.rules), self.row_rules)
+        untouched = from_rows.condition_of(to_rows.group_of(was, self.rules), self.row_rules)
         return was if condition == untouched else condition
 
     @property

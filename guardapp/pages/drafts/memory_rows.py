@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Self, cast
 
-from guardapp.pages.drafts import builder
+from guardapp.pages.drafts import builder, from_rows, to_rows
 from guardapp.pages.drafts.builder import Fields, Node
 from guardapp.pages.drafts.score_grid import numbered
 from rulebase.conditions import Condition, Constant, Sum
@@ -41,7 +41,7 @@ class EventRows:
     def of(cls, event: Event | None, rules: Rules) -> Self:
         if event is None:
             return cls()
-        group = builder.group_of(event.when, rules)
+        group = to_rows.group_of(event.when, rules)
         return cls(group, event.if_reply or "", _suggestion(event.when, rules))
 
     @classmethod
@@ -69,7 +69,7 @@ class EventRows:
             return
         rows = deepcopy(self.group)  # Reading them leaves errors in them.
         builder.fit(rows, rules)
-        condition = builder.condition_of(rows, rules)
+        condition = from_rows.condition_of(rows, rules)
         suggested = _suggestion(condition, rules) if condition else ""
         if self.if_reply == (self.suggested or ""):
             self.if_reply = suggested
@@ -88,7 +88,7 @@ def _suggestion(condition: Condition, rules: Rules) -> str:
 
 
 def _zero() -> Node:
-    return builder.sum_rows(Sum.of(Decimal(0)))
+    return to_rows.sum_rows(Sum.of(Decimal(0)))
 
 
 @dataclass
@@ -103,10 +103,10 @@ class UpdateRows:
     @classmethod
     def giving(cls, turn: EventRows, to: Condition | Sum, rules: Rules) -> Self:
         if isinstance(to, Sum):
-            return cls(turn, total=builder.sum_rows(to))
+            return cls(turn, total=to_rows.sum_rows(to))
         if isinstance(to, Constant):
             return cls(turn, "yes" if to.value else "no")
-        return cls(turn, "condition", builder.group_of(to, rules))
+        return cls(turn, "condition", to_rows.group_of(to, rules))
 
     @classmethod
     def of(cls, update: Update, rules: Rules) -> Self:
@@ -145,9 +145,9 @@ class UpdateRows:
         event = self.turn.event(rules)
         to: Condition | Sum | None
         if is_number:
-            to = builder.total_of(self.total, rules)
+            to = from_rows.total_of(self.total, rules)
         elif self.result == "condition":
-            to = builder.required_condition(self.condition, rules)
+            to = from_rows.required_condition(self.condition, rules)
         else:
             to = Constant(self.result == "yes")
         return event.giving(to) if event and to else None

@@ -7,7 +7,7 @@ from typing import Literal, Self
 
 from pydantic import ValidationError
 
-from guardapp.pages.drafts import builder
+from guardapp.pages.drafts import builder, from_rows, to_rows
 from guardapp.pages.drafts.builder import NEW_FACT, Fields, Node, UnfinishedError
 from guardapp.pages.drafts.score_answers import answer_bands, blank_points, points_of
 from guardapp.pages.drafts.score_cells import Cell, blank_chart, cells_of, typed_points
@@ -65,7 +65,7 @@ class Measure:
         elif name and (answers := points_of(item, name, rules)):
             return cls(name, text, answers=answers, layout="answers")
         conditions = [
-            ConditionBand(builder.group_of(band.when, rules), str(band.worth))
+            ConditionBand(to_rows.group_of(band.when, rules), str(band.worth))
             for band in item.bands
         ]
         return cls(BY_CONDITIONS, text, conditions=conditions, layout="conditions")
@@ -155,7 +155,7 @@ class Measure:
             yield from answer_bands(points, self.name, rules)
         elif self.layout == "conditions":
             for band in self.conditions:
-                if condition := builder.condition_of(band.group, rules):
+                if condition := from_rows.condition_of(band.group, rules):
                     yield Band(when=condition, worth=typed_points(band.points))
         elif self.name == NEW_FACT:
             raise UnfinishedError("Add the new fact, or choose another.")
