@@ -38,7 +38,7 @@ services:
     ports: ["127.0.0.1:${GUARDAPP_PORT:-8000}:8000"]
     healthcheck: {<<: *timing, test: [CMD, guardapp, health, "http://127.0.0.1:8000/ready"]}
 
-  # A worker does one job at a time, so proofs have their own and never wait for an import or a replay.
+  # An import or a replay occupies its worker, so proofs have their own.
   proof-worker:
     <<: *guardapp
     command: [guardapp, worker, --queues, proofs]
