@@ -138,7 +138,7 @@ def serve(arguments: Namespace, with_demo: bool = False) -> None:
 def _web_server(listening: socket.socket) -> Any:
     from django.conf import settings
 
-    from guardapp.cli.request_bodies import RoomMindingChannel
+    from guardapp.cli.channel import Channel
     from guardapp.middleware import FORM_BYTES
     from guardapp.web_threads import WebThreads
     from guardapp.wsgi import application, load_views
@@ -155,7 +155,7 @@ def _web_server(listening: socket.socket) -> Any:
         clear_untrusted_proxy_headers=not settings.PRODUCTION,
     )
     server.task_dispatcher = WebThreads()
-    server.channel_class = RoomMindingChannel
+    server.channel_class = Channel
     return server
 
 

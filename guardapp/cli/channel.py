@@ -1,0 +1,13 @@
+"""A connection under waitress."""
+
+from guardapp.cli.request_bodies import RoomMindingChannel
+
+
+class Channel(RoomMindingChannel):
+    def handle_write(self) -> None:
+        """Waits for a thread that is sending, which never blocks while it holds this lock.
+
+        Waitress would instead poll every connection again and again until that thread was done.
+        """
+        with self.outbuf_lock:
+            super().handle_write()
