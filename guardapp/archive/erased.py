@@ -146,13 +146,14 @@ def append_without_erased(
     rows: Sequence[Keyed],
     known: Mapping[int, ErasedText] | None = None,
     follows: Follows | None = None,
+    on_sent: Callable[[], None] | None = None,
 ) -> range:
     """As `append`, but a copy of an erased case is stored with its facts and no text.
 
     `known` gives, by row number, the originals of rows that have already lost their text.
     """
     if not _has_erased(archive.pk):
-        return append(archive, source, rows, follows)
+        return append(archive, source, rows, follows, on_sent)
     is_live = source is None
     cases = [case_of(archive.pk, keyed) for keyed in rows]
     found = originals_of(archive.pk, [_sighting_of(case, is_live) for case in cases])
@@ -179,7 +180,7 @@ def append_without_erased(
     for place, case in answering.items():
         row, identity, digest = stored[place]
         stored[place] = (replace(row, turns=case.exchange.turns), identity, digest)
-    positions = append(archive, source, stored, follows)
+    positions = append(archive, source, stored, follows, on_sent)
     for place, case in answering.items():
         Case.objects.filter(rulebook=archive.pk, position=positions[place]).update(kept=case.kept)
     if copies:

@@ -1,11 +1,14 @@
 """The import job: one pass to learn the file's conventions, and one to store its cases."""
 
+import gc
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import islice
 
 from django.conf import settings
+from django.db import connection
 
 from guardapp.archive.bad_rows import FileStyle
 from guardapp.archive.bad_rows import rejected_table as rejected_table
@@ -14,10 +17,12 @@ from guardapp.archive.copies import sighting_in_upload, sighting_of_row
 from guardapp.archive.erased import ERASED, append_without_erased, is_stray, originals_of
 from guardapp.archive.linking import Linker
 from guardapp.archive.models import Archive, ErasedText, Import, ImportState, RejectedRow
+from guardapp.archive.read_ahead import ReadAhead
 from guardapp.archive.row_reading import ReadRow, RowReader
 from guardapp.archive.segments import archive_size
 from guardapp.archive.sources import import_mended_by, is_json, position_of_row
 from guardapp.archive.sources import open_file as open_file
+from guardapp.archive.text_index.building import request_text_index
 from guardapp.archive.turn_choices import SAME_IDS, choices_of, has_conversations
 from guardapp.archive.turn_warnings import Counts, question_about_ids
 from guardapp.archive.withdrawal import cases_changed, withdraw
@@ -25,6 +30,7 @@ from guardapp.archive.work import ERASE, request_index, request_live_reading
 from guardapp.audit.actions import record
 from guardapp.jobs.actions import enqueue
 from guardapp.jobs.running import Run
+from guardapp.room import database_folder, refusing_when_full, room_in
 from rulebase.errors import InputError
 from rulebase.formats.cases import BadRow, choose_mapping
 from rulebase.formats.cases.columns import taken_headings
@@ -32,6 +38,17 @@ from rulebase.formats.cases.rows import Row, characters_in, in_batches
 
 BATCH = 1_000
 _ROWS_PREVIEWED = 200
+_CHANGED_BY_A_BATCH = (
+    "rows_read",
+    "added",
+    "duplicates",
+    "rejected",
+    "ranges",
+    "moved",
+    "turn_concerns",
+)
+_BYTES_BESIDE_CELLS = 400  # a case's hashes, dates and index entries
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def top_rows(source: Import) -> list[Row]:
@@ -92,7 +109,22 @@ def refuse_if_unusable(source: Import, mapping: Mapping[str, str]) -> None:
 
 
 def import_cases(run: Run, source_id: int) -> None:
-    source = Import.objects.get(pk=source_id)
+    with refusing_when_full("the rest of this import"), _collecting_rarely():
+        _import(run, Import.objects.get(pk=source_id))
+
+
+@contextmanager
+def _collecting_rarely() -> Iterator[None]:
+    """Each batch is thousands of objects, none in a cycle, which the collector would walk."""
+    usual = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
+def _import(run: Run, source: Import) -> None:
     file = open_file(source)
     mapped = taken_headings(source.mapping)
     _take_after_mended(source)
@@ -126,6 +158,8 @@ def import_cases(run: Run, source_id: int) -> None:
     source.missing_text = missing.sentence if missing else ""
     if conventions.date_order:
         source.answers["date_order"] = conventions.date_order  # Its bad rows alone may not show it.
+    with run.writing():
+        source.save()
     style = FileStyle(mapped, conventions, survey.points_are_usual, is_json(source))
     reader = RowReader(source, conventions, each_turn)
     linker = Linker(source)
@@ -136,17 +170,40 @@ def import_cases(run: Run, source_id: int) -> None:
         if has_conversations(source):
             run.progress("Finding where it stopped", 0, 0)
             linker.recall([reader.read(row) for row in stored])
-    for batch in _batches(map(reader.read, rows)):
-        run.progress("Importing rows", source.rows_read, survey.rows)
-        with run.writing():
-            _store(source, batch, style, linker)
+    with ReadAhead(_batches(map(reader.read, rows))) as batches:
+        read_on = None if source.corrects else batches.start  # A correction reads the database.
+        for batch in batches:
+            run.progress("Importing rows", source.rows_read, survey.rows)
+            _require_room(batch, source.rows_read, survey.rows)
+            with run.writing():
+                if source.rows_read + len(batch) < survey.rows:
+                    _commit_without_waiting()
+                _store(source, batch, style, linker, read_on)
     with run.writing(finished=True):
         _finish(source)
     source.path.unlink(missing_ok=True)
 
 
 def _batches(rows: Iterable[ReadRow]) -> Iterator[list[ReadRow]]:
-    return in_batches(rows, BATCH, lambda read: characters_in(read.row))
+    return in_batches(rows, BATCH, lambda read: read.characters)
+
+
+def _require_room(batch: Sequence[ReadRow], done: int, total: int) -> None:
+    """For this batch alone, since later rows may be duplicates. A refusal estimates them all."""
+    headings = sum(map(len, batch[0].row.cells))
+    size = sum(each.characters + headings + _BYTES_BESIDE_CELLS for each in batch)
+    room = room_in(database_folder())
+    if 2 * size > room.spare:  # The database's log holds it too.
+        rest = size * (total - done) // len(batch)
+        what = f"the rest of this import, which stopped after {done:,} of {total:,} rows"
+        raise room.refusal(what, rest + size)
+
+
+def _commit_without_waiting() -> None:
+    """A crash may then lose the latest batches, whole. The last batch waits for them all."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("SET LOCAL synchronous_commit = off")
 
 
 def _take_after_mended(source: Import) -> None:
@@ -192,6 +249,7 @@ def _finish(source: Import) -> None:
             cases.update(received_at=source.created_at)
     cases_changed.send(Import, rulebook=source.rulebook, moved=source.moved)
     request_index(source.rulebook)
+    request_text_index(source.rulebook_id)
     request_live_reading(source.rulebook)
     if Archive.objects.filter(pk=source.rulebook_id).exclude(retention_days=None).exists():
         enqueue(ERASE, source.rulebook_id, rulebook_id=source.rulebook_id)
@@ -199,23 +257,32 @@ def _finish(source: Import) -> None:
     record(source.created_by, "cases.imported", source.rulebook_id, source=source.pk, **counts)
 
 
-def _store(source: Import, batch: Sequence[ReadRow], style: FileStyle, linker: Linker) -> None:
+def _store(
+    source: Import,
+    batch: Sequence[ReadRow],
+    style: FileStyle,
+    linker: Linker,
+    on_sent: Callable[[], None] | None,
+) -> None:
     archive = lock_archive(source.rulebook_id)
     placed = linker.place(batch, archive.size, source.turn_concerns)
     new = placed.new
     known = _erased_before_correction(source, [row.number for row, _, _ in new])
-    if positions := append_without_erased(archive, source.pk, new, known, placed.follows):
+    if positions := append_without_erased(archive, source.pk, new, known, placed.follows, on_sent):
         _note_range(source.ranges, positions)
     if source.corrects:
         for (row, _, _), position in zip(new, positions, strict=True):
             _note_move(source.moved, position_of_row(source.corrects, row.number), position)
     bad = [written for each in batch if each.cause for written in _as_written(source, each)]
     _reject(source, bad, style)
+    as_left = Import.objects.filter(pk=source.pk, rows_read=source.rows_read)
     source.rows_read += len(batch)
     source.added += len(new)
     source.duplicates += placed.duplicates
     source.rejected += len(bad)
-    source.save()
+    # Behind a connection pool, a crash that lost a batch need not break this connection.
+    if not as_left.update(**{name: getattr(source, name) for name in _CHANGED_BY_A_BATCH}):
+        raise InputError("The database restarted. Try again to carry on from where it had got to.")
 
 
 def _as_written(source: Import, bad: ReadRow) -> list[ReadRow]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from guardapp.archive.bad_rows import LINE
 from guardapp.archive.cases import keys_of, short_hash
@@ -18,7 +18,7 @@ from rulebase.formats.cases.case_rows import (
     past_the_turns,
 )
 from rulebase.formats.cases.chat_turns import ChatSplitter
-from rulebase.formats.cases.rows import Row
+from rulebase.formats.cases.rows import Row, characters_in
 
 
 @dataclass(slots=True)
@@ -30,6 +30,10 @@ class ReadRow:
     cause: str = ""  # why it is not imported
     conversation: str = ""  # as the file names it
     as_one_case: Keyed | None = None  # what a chat that was split would otherwise have been
+    characters: int = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.characters = characters_in(self.row)
 
 
 class RowReader:

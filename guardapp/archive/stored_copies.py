@@ -57,8 +57,7 @@ class StoredCopies:
         self._copies: dict[str, list[Stored]] = defaultdict(list)
         self.withdrawn: dict[str, Stored] = {}
         self._ends: dict[str, list[Stored]] = {}  # those copies that nothing follows
-        identities = [identity for each in batch for identity in self._identities_of(each)]
-        for identity, *rest in _cases_where("identity", identities):
+        for identity, *rest in _cases_where("identity", list(self._identities_in(batch))):
             stored = Stored(*rest)
             if stored.source in self._out_of_use:
                 self.withdrawn[identity] = stored
@@ -67,14 +66,15 @@ class StoredCopies:
             if stored.position not in met:
                 self._copies[identity].append(stored)
 
-    def _identities_of(self, read: ReadRow) -> Iterator[str]:
-        for case, identity, _ in read.cases:
-            if case.turn:
-                yield from map(self._identity, case.turn.fingerprints)
-            else:
-                yield identity
-        if read.as_one_case:
-            yield read.as_one_case[1]
+    def _identities_in(self, batch: Sequence[ReadRow]) -> Iterator[str]:
+        for read in batch:
+            for case, identity, _ in read.cases:
+                if case.turn:
+                    yield from map(self._identity, case.turn.fingerprints)
+                else:
+                    yield identity
+            if read.as_one_case:
+                yield read.as_one_case[1]
 
     def _identity(self, fingerprint: str) -> str:
         return identity_of_turn(self._source.rulebook_id, fingerprint)
@@ -178,19 +178,22 @@ def _cases_where(
 
     One parameter holds the whole list: building thousands costs more than the search.
     """
-    listed = "SELECT value FROM json_each(%s)"
+    query = (
+        "SELECT identity, digest, source_id, position, conversation, previous "
+        f"FROM {Case._meta.db_table} WHERE {column} IS NOT NULL"
+    )
+    if rulebook is not None:
+        query += f" AND rulebook_id = {rulebook:d}"
     if connection.vendor == "postgresql":
         kind = "text" if rulebook is None else "bigint"
-        listed = f"SELECT jsonb_array_elements_text(%s::jsonb)::{kind}"
-    condition = f"{column} IN ({listed})"
-    parameters: list[str | int] = [json.dumps(values)]
-    if rulebook is not None:
-        condition += f" AND {column} IS NOT NULL AND rulebook_id = %s"
-        parameters.append(rulebook)
-    with connection.cursor() as cursor:
-        cursor.execute(
-            "SELECT identity, digest, source_id, position, conversation, previous "
-            f"FROM {Case._meta.db_table} WHERE {condition}",
-            parameters,
+        # OFFSET keeps each value a search of the index. As a plain join it would read the whole
+        # table for every batch, until the table had statistics.
+        query = (
+            "SELECT found.* FROM json_array_elements_text(%s::json) AS wanted, "
+            f"LATERAL ({query} AND {column} = wanted::{kind} OFFSET 0) AS found"
         )
+    else:
+        query += f" AND {column} IN (SELECT value FROM json_each(%s))"
+    with connection.cursor() as cursor:
+        cursor.execute(query, [json.dumps(sorted(set(values)))])
         return sorted(cursor.fetchall(), key=lambda row: row[3])

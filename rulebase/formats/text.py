@@ -56,7 +56,6 @@ def _lines_that_are_not_utf8(file: BinaryIO) -> bytes:
     """Those of the first block that has any."""
     file.seek(0)
     decoder = codecs.getincrementaldecoder("utf-8")()
-    line = 1
     seen_utf8 = False
     while block := file.read(_BLOCK):
         try:
@@ -64,10 +63,15 @@ def _lines_that_are_not_utf8(file: BinaryIO) -> bytes:
         except UnicodeDecodeError as error:
             before = error.object[: error.start]
             if seen_utf8 or not before.isascii():
-                line += before.count(b"\n")
+                line = 1 + _line_ends_in(file, file.tell() - len(block)) + before.count(b"\n")
                 raise InputError(
                     f"line {line}: the file mixes text encodings; save it again as UTF-8"
                 ) from None
             return b"\n".join(each for each in error.object.splitlines() if not each.isascii())
-        line += block.count(b"\n")
     return b"" if seen_utf8 else decoder.getstate()[0]
+
+
+def _line_ends_in(file: BinaryIO, size: int) -> int:
+    """Among its first `size` bytes, which are whole blocks."""
+    file.seek(0)
+    return sum(file.read(_BLOCK).count(b"\n") for _ in range(size // _BLOCK))

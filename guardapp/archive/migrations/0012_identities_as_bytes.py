@@ -7,6 +7,7 @@ def collating(name):
             editor.execute(
                 f'ALTER TABLE archive_case ALTER COLUMN identity TYPE varchar(32) COLLATE "{name}"'
             )
+            editor.execute("ANALYZE archive_case (identity)")  # Its statistics were dropped.
 
     return collate
 

@@ -78,6 +78,10 @@ class Survey:
         for heading, cells in zip(
             headings, zip(*(row.cells.values() for row in rows), strict=True), strict=True
         ):
+            # Most columns hold only single words or whole numbers, which show no convention.
+            if "".join(cells).isalnum():
+                self.filled[heading] += len(cells) - cells.count("")
+                continue
             self.filled[heading] += sum(map(bool, map(str.strip, cells)))
             if heading == dates or is_number(heading):
                 self._note_column(heading, cells, rows, heading == dates)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from operator import is_
 from typing import NamedTuple
 
 from rulebase import limits, spellings
@@ -94,20 +95,27 @@ def may_be_number(cell: str) -> bool:
     return 0 < len(cell) <= numbers.LONGEST_NUMBER and not isinstance(cell, Typed)
 
 
+def _is_unstorable(text: str) -> bool:
+    if text.isascii():
+        return "\0" in text
+    try:
+        return b"\0" in text.encode()  # Several times quicker than searching for UNSTORABLE.
+    except UnicodeEncodeError:
+        return True
+
+
 def _case(row: Row, mapping: Mapping[str, str], conventions: Conventions) -> CaseRow:
-    whole = "".join(row.cells.values())
-    if (
-        len(whole) > limits.CELL_CHARACTERS
-        and max(map(len, row.cells.values())) > limits.CELL_CHARACTERS
-    ):
+    written = list(row.cells.values())
+    whole = "".join(written)
+    if len(whole) > limits.CELL_CHARACTERS and max(map(len, written)) > limits.CELL_CHARACTERS:
         raise ValueError(f"a cell is longer than {limits.CELL_CHARACTERS:,} characters")
-    if (
-        "\0" in whole
-        or (not whole.isascii() and UNSTORABLE.search(whole))
-        or UNSTORABLE.search("".join(row.cells))
-    ):
+    if _is_unstorable(whole) or _is_unstorable("".join(row.cells)):
         raise ValueError("it holds a character that is not text")
-    cells = dict(zip(row.cells, map(str.strip, row.cells.values()), strict=True))
+    # `strip` gives back the very same object if it is plain text with nothing to strip.
+    if all(map(is_, map(str.strip, written), written)):
+        cells = row.cells.copy()
+    else:
+        cells = dict(zip(row.cells, map(str.strip, written), strict=True))
     if "\r" in whole:
         cells = {
             heading: text.replace("\r\n", "\n").replace("\r", "\n")
@@ -118,9 +126,9 @@ def _case(row: Row, mapping: Mapping[str, str], conventions: Conventions) -> Cas
             found := numbers.readings(cells[heading])
         ):
             cells[heading] = found.get(mark) or next(iter(found.values()))
-    case_id, message, reply, when, expected = (
+    case_id, message, reply, when, expected = [
         cells.pop(mapping.get(name, ""), "") for name in TAKEN_FIELDS
-    )
+    ]
     if len(case_id) > LONGEST_ID:
         raise ValueError(f"its id is longer than {LONGEST_ID} characters")
     turns = _turns(row, message, reply)

@@ -39,8 +39,10 @@ class BadRow:
 
 
 def characters_in(row: Row | BadRow) -> int:
-    turns = row.chat.turns if isinstance(row, Row) and row.chat else ()
-    return sum(map(len, row.cells.values())) + characters_said(turns)
+    characters = len("".join(row.cells.values()))  # Quicker than adding up their lengths.
+    if isinstance(row, Row) and row.chat:
+        characters += characters_said(row.chat.turns)
+    return characters
 
 
 def in_batches(
@@ -121,7 +123,7 @@ def under_header(lines: Iterator[Line], known: Collection[str]) -> Iterator[Row 
         if (cells == header and can_repeat) or _is_total(cells):
             continue
         row = dict(zip(headings, cells, strict=False))
-        if is_filled(cells[len(headings) :]):
+        if len(cells) > len(headings) and is_filled(cells[len(headings) :]):
             for column, cell in enumerate(cells[len(headings) :], len(headings) + 1):
                 row[f"column {column}"] = cell
             cause = (
