@@ -1,7 +1,8 @@
+import filecmp
 import secrets
 from collections.abc import Mapping
 from dataclasses import asdict
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import IO
 
 from django.conf import settings
@@ -19,8 +20,9 @@ from guardapp.audit.actions import record
 from guardapp.authoring.models import Rulebook
 from guardapp.authoring.permissions import Permission, require
 from guardapp.errors import RefusedError
-from guardapp.jobs.actions import enqueue
+from guardapp.jobs.actions import enqueue, retry
 from guardapp.jobs.models import Job
+from guardapp.room import NO_ROOM
 from guardapp.uploads import save_file
 
 MOST_TURNS_ERASED = 500  # Each is searched for in the whole archive.
@@ -82,6 +84,22 @@ def start_import(
     source.state = ImportState.IMPORTING
     source.job = enqueue(IMPORT, source.rulebook_id, source_id=source.pk)
     source.save()
+    return source.job
+
+
+def stopped_for_room(rulebook: Rulebook, path: Path) -> Import | None:
+    """The import of this very file, if the disk has stopped one."""
+    stopped = rulebook.imports.filter(
+        state=ImportState.IMPORTING, corrects=None, job__error__startswith=NO_ROOM
+    ).first()
+    return stopped if stopped and filecmp.cmp(stopped.path, path, shallow=False) else None
+
+
+@transaction.atomic
+def carry_on_import(*, actor: User, source: Import) -> Job:
+    require(actor, source.rulebook, Permission.EDIT)
+    assert source.job is not None
+    retry(job=source.job)
     return source.job
 
 

@@ -5,6 +5,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 import django
 from django.core.exceptions import ImproperlyConfigured, PermissionDenied
@@ -12,9 +13,15 @@ from django.core.management import CommandError, call_command
 from django.db import OperationalError
 
 from guardapp.cli.files import blaming
+from guardapp.room import refusing_when_full
 from rulebase.errors import InputError
 from rulebase.formats.cases import FIELDS, choose_mapping
 from rulebase.formats.cases.columns import heading_spelled, listed
+
+if TYPE_CHECKING:
+    from guardapp.accounts.models import User
+    from guardapp.archive.models import Import
+    from guardapp.authoring.models import Rulebook
 
 _HOW_TO_ANSWER = {
     "date_order": "--dates day or --dates month",
@@ -78,11 +85,9 @@ def import_cases(arguments: Namespace) -> int:
     start_django(arguments)
     migrate()
     from guardapp.accounts.models import User
-    from guardapp.archive import actions, importing
-    from guardapp.archive.turn_choices import SAME_IDS, TurnChoices
+    from guardapp.archive import importing
     from guardapp.archive.turn_warnings import warnings_of
     from guardapp.authoring.models import Rulebook
-    from guardapp.jobs.running import run_here
     from guardapp.pages.downloads import csv_lines
 
     if arguments.every_turn and not arguments.each_turn:
@@ -96,38 +101,11 @@ def import_cases(arguments: Namespace) -> int:
         named = Rulebook.objects.filter(name=arguments.rulebook)
     if len(named) != 1:
         raise InputError(f"{len(named)} rulebooks are called “{arguments.rulebook}”.")
-    with blaming(arguments.cases), arguments.cases.open("rb") as file:
+    with blaming(arguments.cases), refusing_when_full("this import"):
         try:
-            source = actions.upload(
-                actor=user, rulebook=named[0], file=file, name=arguments.cases.name
-            )
+            source = _imported(arguments, user, named[0])
         except PermissionDenied:
             raise InputError(f"{user.username} is not an author of this rulebook") from None
-        try:
-            headings, _ = importing.first_rows(source)
-            given = {
-                "date_order": arguments.dates,
-                "decimal_mark": arguments.decimal,
-                SAME_IDS: arguments.same_ids,
-            }
-            answers = {name: answer for name, answer in given.items() if answer}
-            mapping = _mapping(importing.guessed_mapping(source, headings), arguments.map, headings)
-            if not arguments.map:
-                importing.refuse_if_unusable(source, mapping)
-            every_turn = dict.fromkeys(_headings_named(arguments.every_turn, headings), True)
-            turns = TurnChoices(arguments.each_turn, every_turn)
-            run_here(
-                lambda: actions.start_import(
-                    actor=user, source=source, mapping=mapping, answers=answers, turns=turns
-                )
-            )
-            source.refresh_from_db()
-            for name, hint in _HOW_TO_ANSWER.items():
-                if name in source.questions and name not in answers:
-                    raise InputError(f"{source.questions[name]}; say which with {hint}")
-        except BaseException:
-            actions.withdraw_import(actor=user, source=source)
-            raise
     print(
         f"{source.added:,} added, {source.duplicates:,} already in the archive, "
         f"{source.rejected:,} not imported"
@@ -145,6 +123,58 @@ def import_cases(arguments: Namespace) -> int:
         ):
             out.writelines(csv_lines(importing.rejected_table(source)))
     return 1 if source.rejected else 0
+
+
+def _imported(arguments: Namespace, user: "User", rulebook: "Rulebook") -> "Import":
+    """One that fails is withdrawn, unless it lacked only room. The same command then carries on."""
+    from guardapp.archive import actions
+    from guardapp.jobs.running import run_here
+
+    if stopped := actions.stopped_for_room(rulebook, arguments.cases):
+        print(
+            f"Carrying on after {stopped.rows_read:,} rows, with the choices made then.",
+            file=sys.stderr,
+        )
+        run_here(lambda: actions.carry_on_import(actor=user, source=stopped))
+        stopped.refresh_from_db()
+        return stopped
+    with arguments.cases.open("rb") as file:
+        source = actions.upload(actor=user, rulebook=rulebook, file=file, name=arguments.cases.name)
+    try:
+        _import_upload(arguments, user, source)
+    except BaseException:
+        if actions.stopped_for_room(rulebook, arguments.cases) != source:
+            actions.withdraw_import(actor=user, source=source)
+        raise
+    return source
+
+
+def _import_upload(arguments: Namespace, user: "User", source: "Import") -> None:
+    from guardapp.archive import actions, importing
+    from guardapp.archive.turn_choices import SAME_IDS, TurnChoices
+    from guardapp.jobs.running import run_here
+
+    headings, _ = importing.first_rows(source)
+    given = {
+        "date_order": arguments.dates,
+        "decimal_mark": arguments.decimal,
+        SAME_IDS: arguments.same_ids,
+    }
+    answers = {name: answer for name, answer in given.items() if answer}
+    mapping = _mapping(importing.guessed_mapping(source, headings), arguments.map, headings)
+    if not arguments.map:
+        importing.refuse_if_unusable(source, mapping)
+    every_turn = dict.fromkeys(_headings_named(arguments.every_turn, headings), True)
+    turns = TurnChoices(arguments.each_turn, every_turn)
+    run_here(
+        lambda: actions.start_import(
+            actor=user, source=source, mapping=mapping, answers=answers, turns=turns
+        )
+    )
+    source.refresh_from_db()
+    for name, hint in _HOW_TO_ANSWER.items():
+        if name in source.questions and name not in answers:
+            raise InputError(f"{source.questions[name]}; say which with {hint}")
 
 
 def _headings_named(wanted: list[str], headings: list[str]) -> list[str]:

@@ -36,10 +36,10 @@ from guardapp.pages.gateway.schemas import (
     Resolved,
 )
 from guardapp.pages.gateway.unguarded import NOT_ACCEPTED, Unguarded
+from guardapp.room import NoRoomError
 from guardapp.shadowing.collecting import collect, collector_of
 from guardapp.shadowing.collecting_chats import collect_session, hear_replies
 from guardapp.waiting import waiting_as_call
-from guardapp.room import NoRoomError
 from rulebase.errors import InputError
 from rulebase.formats.cases.chats import chat_of
 from rulebase.outcomes import Outcome
