@@ -96,6 +96,7 @@ _rulebook: list[URLPattern | URLResolver] = [
     path("jobs/<int:job_id>/control/", jobs.control, name="control_job"),
 ]
 
+handler500 = "guardapp.pages.server_error.server_error"
 urlpatterns = [
     path("", home.home, name="home"),
     # Early, since addresses are tried in order.

@@ -12,7 +12,7 @@ from types import SimpleNamespace
 import httpx
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.db import connection, connections
+from django.db import OperationalError, connection, connections
 from django.db.utils import ConnectionHandler
 from waitress.server import create_server
 
@@ -23,6 +23,7 @@ from guardapp.cli.request_bodies import Body, RoomMindingChannel
 from guardapp.data_folder import SCRATCH
 from guardapp.jobs.actions import retry
 from guardapp.jobs.models import Heartbeat
+from guardapp.pages.posts.once import Post
 from guardapp.pages.write_probe import why_unwritable
 from guardapp.room import NoRoomError
 from rulebase.limits import MEGABYTE
@@ -200,6 +201,20 @@ def test_an_import_does_not_skip_a_batch_that_the_database_lost(clinic, monkeypa
     finish_jobs(may_fail=True)
     assert "The database restarted" in clinic.page("import", source.pk)
     assert Case.objects.count() == 30
+
+
+def test_any_form_says_so_when_the_disk_is_quite_full(clinic, monkeypatch):
+    def fail(_):
+        raise OperationalError from full
+
+    full = sqlite3.OperationalError()
+    full.sqlite_errorcode = sqlite3.SQLITE_FULL
+    client = clinic.client()
+    client.raise_request_exception = False
+    monkeypatch.setattr(Post, "claim", fail)
+    answer = client.post(clinic.url("imports"))
+    assert answer.status_code == 507
+    assert "The server’s disk is full" in words(answer)
 
 
 def test_readiness_warns_of_a_low_disk(db, client, disk):
