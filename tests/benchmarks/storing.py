@@ -1,17 +1,22 @@
 """Import, the whole replay job and the pages, with a million cases in PostgreSQL.
 
-Then ten million cases, as segments.
+Then ten times as many cases, as segments. The targets are for the full size.
 """
 
+import argparse
 import subprocess
 import sys
+import threading
+import time
+from contextlib import contextmanager
+
+import numpy as np
 
 from rulebase.formats.rulebooks import from_data
 from tests.benchmarks import synthetic
 from tests.benchmarks.measure import best_of, report
-from tests.benchmarks.stored import clinic_on_postgresql, write_cases
+from tests.benchmarks.stored import clinic_on_postgresql, clinic_on_sqlite, write_cases
 
-CASES = 1_000_000
 # A process of its own, so that its peak memory is the job's. Linux carries getrusage's peak over
 # from the parent.
 RUN_ONE_JOB = """
@@ -37,7 +42,36 @@ def in_a_worker(job):
     return tuple(map(float, printed.split()))
 
 
-def time_imports(clinic, folder, rules, spans):
+@contextmanager
+def waits_for_the_lock(rulebook):
+    """Takes the archive's lock five times a second, as a live call would."""
+    from django.db import connection, transaction
+
+    from guardapp.archive.cases import lock_archive
+
+    waits = []
+    stopped = threading.Event()
+
+    def call():
+        connection.ensure_connection()
+        while not stopped.wait(0.2):
+            started = time.perf_counter()
+            with transaction.atomic():
+                lock_archive(rulebook)
+                waits.append(time.perf_counter() - started)
+                transaction.set_rollback(True)
+        connection.close()
+
+    caller = threading.Thread(target=call)
+    caller.start()
+    try:
+        yield waits
+    finally:
+        stopped.set()
+        caller.join()
+
+
+def time_imports(clinic, folder, rules, spans, target):
     from guardapp.archive.actions import start_import, upload
     from guardapp.archive.importing import first_rows, guessed_mapping
 
@@ -48,16 +82,39 @@ def time_imports(clinic, folder, rules, spans):
                 actor=clinic.author, rulebook=clinic.rulebook, file=file, name=path.name
             )
         mapping = guessed_mapping(source, first_rows(source)[0])
-        seconds, megabytes = in_a_worker(
-            start_import(actor=clinic.author, source=source, mapping=mapping, answers={})
-        )
+        job = start_import(actor=clinic.author, source=source, mapping=mapping, answers={})
+        with waits_for_the_lock(clinic.pk) as waits:
+            seconds, megabytes = in_a_worker(job)
         rate = (stop - start) / seconds
         report(
             f"Import of {stop - start:,} rows of {8 + len(rules.facts)} columns",
             f"{rate:,.0f}/s, {megabytes:.0f} MB",
-            "10,000/s",
-            rate >= 10_000,
+            f"{target:,}/s" if target else "",
+            rate >= target if target else None,
         )
+        usual, worst = np.percentile(waits, [95, 100]) * 1000
+        report("  a live call's wait meanwhile: p95, longest", f"{usual:.0f}, {worst:.0f} ms")
+
+
+def time_both_widths(clinic, folder, rules, cases, targets):
+    """The wide file comes in two sizes, to show that memory does not grow with it."""
+    narrow, wide = targets
+    tenth = cases // 10
+    clinic.go_live(rules)
+    time_imports(clinic.another(), folder, from_data({}), [(0, tenth)], narrow)
+    time_imports(clinic, folder, rules, [(0, tenth), (tenth, cases)], wide)
+
+
+def time_what_follows_an_import(clinic):
+    from guardapp.archive.work import INDEX
+    from guardapp.jobs.actions import latest
+    from tests.app.clinic import finish_jobs
+
+    seconds, megabytes = in_a_worker(latest(INDEX, clinic.pk))
+    label = "Building the columns of 60 facts from rows, once"
+    report(label, f"{seconds:.0f} s, {megabytes:.0f} MB", "60 s", seconds <= 60)
+    seconds, _ = best_of(1, finish_jobs)
+    report("The other jobs that the imports left, chiefly the text index", f"{seconds:.0f} s")
 
 
 def time_page(clinic, label, url, limit=0.3):
@@ -77,7 +134,7 @@ def time_page(clinic, label, url, limit=0.3):
     )
 
 
-def time_pages(clinic, review):
+def time_pages(clinic, review, cases):
     number, replay = review.revision.number, review.replay_id
     pages = {
         "case list": clinic.url("cases"),
@@ -90,7 +147,7 @@ def time_pages(clinic, review):
         "one cell of the outcome table": clinic.url(
             "cases", replay=replay, was="block", now="allow"
         ),
-        "a case": clinic.url("case", 500_000),
+        "a case": clinic.url("case", cases // 2),
         "review": clinic.url("revision", number),
         "replay": clinic.url("replay", number),
     }
@@ -98,7 +155,7 @@ def time_pages(clinic, review):
         time_page(clinic, label, url)
 
 
-def grow_tenfold(rulebook):
+def grow_tenfold(rulebook, cases):
     """Copies the sealed segments' columns; a replay never reads the rows."""
     from django.db import connection
 
@@ -106,7 +163,7 @@ def grow_tenfold(rulebook):
     from guardapp.archive.segments import SEGMENT_SIZE
 
     whole = list(rulebook.segments.filter(size=SEGMENT_SIZE).order_by("start"))
-    count = -(-10 * CASES // SEGMENT_SIZE)
+    count = -(-10 * cases // SEGMENT_SIZE)
     for index in range(len(whole), count):
         model = whole[index % len(whole)]
         copy = Segment.objects.create(
@@ -127,32 +184,47 @@ def grow_tenfold(rulebook):
     Archive.objects.filter(rulebook=rulebook).update(size=count * SEGMENT_SIZE)
 
 
+def options():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--cases", type=int, default=1_000_000, help="a multiple of 100,000")
+    parser.add_argument("--imports-only", action="store_true")
+    parser.add_argument("--sqlite", action="store_true", help="only the imports, on SQLite")
+    given = parser.parse_args()
+    if given.cases <= 0 or given.cases % 100_000:
+        parser.error("--cases must be a multiple of 100,000")
+    return given
+
+
 def main():
+    given = options()
     old, new = (rules.replace(guarantees=[]) for rules in synthetic.two_revisions())
+    if given.sqlite:
+        with clinic_on_sqlite() as (clinic, folder):
+            time_both_widths(clinic, folder, old, given.cases, (None, None))
+        return
     with clinic_on_postgresql() as (clinic, folder):
         from django.db import connection
 
         from tests.app.clinic import finish_jobs
 
-        time_imports(clinic.another(), folder, from_data({}), [(0, CASES // 10)])
-        clinic.go_live(old)
-        time_imports(clinic, folder, old, [(0, CASES // 10), (CASES // 10, CASES)])
-        seconds, _ = best_of(1, finish_jobs)
-        report("Building the columns of 60 facts from rows, once", f"{seconds:.0f} s")
+        time_both_widths(clinic, folder, old, given.cases, (20_000, 10_000))
+        if given.imports_only:
+            return
+        time_what_follows_an_import(clinic)
         connection.cursor().execute("VACUUM ANALYZE")
 
         review = clinic.submit(new, finish=False)
         seconds, megabytes = in_a_worker(review.replay.job)
         report(
-            "The whole replay job, 1 million cases",
+            f"The whole replay job, {given.cases:,} cases",
             f"{seconds:.2f} s, {megabytes:.0f} MB",
             "under 1 s",
             seconds < 1,
         )
         finish_jobs()
-        time_pages(clinic, review)
+        time_pages(clinic, review, given.cases)
 
-        grow_tenfold(clinic.rulebook)
+        grow_tenfold(clinic.rulebook, given.cases)
         review = clinic.submit(new.replace(name="Tenfold"), finish=False)
         seconds, megabytes = in_a_worker(review.replay.job)
         review.replay.refresh_from_db()
