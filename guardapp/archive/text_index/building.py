@@ -62,7 +62,7 @@ def _is_resting(rulebook: int) -> bool:
 
 def index_text(run: Run, rulebook_id: int) -> None:
     """It gives way to an import, and goes to the back of the queue when another job is waiting."""
-    waiting = Job.objects.filter(state=JobState.QUEUED).exclude(handler=INDEX_TEXT.handler)
+    waiting = Job.objects.filter(state=JobState.QUEUED)
     done = 0
     while starts := _stretches_to_index(rulebook_id):
         if _is_import_running():
