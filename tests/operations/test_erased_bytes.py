@@ -1,6 +1,7 @@
 """Erased text leaves SQLite's files, which only a process with a database on disk can show."""
 
 import os
+import re
 import subprocess
 import sys
 
@@ -35,6 +36,30 @@ report()
 set_retention(actor=clinic.administrator, rulebook=clinic.rulebook, days=30)
 finish_jobs()
 report()
+
+# The index holds hashes, so it is known by pieces of what its tables held.
+from django.db import connection
+from guardapp.archive.models import SieveRow
+from guardapp.archive.text_index.building import request_due_text_indexes
+from guardapp.archive.text_index.parts import STRETCH
+
+def report_pieces():
+    on_disk = b"".join(path.read_bytes() for path in settings.DATA_FOLDER.glob("guardapp.sqlite3*"))
+    print([piece in on_disk for piece in pieces].count(True), "of", len(pieces))
+
+large = clinic.another()
+large.load("message\\n" + "".join(f"Case {n ** 4:x}\\n" for n in range(STRETCH)))
+request_due_text_indexes()
+finish_jobs()
+pages = connection.cursor().execute(
+    f"SELECT block FROM archive_terms_{large.pk}_from_0_data WHERE length(block) > 500"
+)
+pieces = [page[-100:-68] for (page,) in pages.fetchall()]
+sieve = SieveRow.objects.values_list("cases", flat=True)[:40]
+pieces += [row for row in sieve if row.count(0) < len(row) - 8]
+report_pieces()
+erase_case(actor=clinic.administrator, case=large.rulebook.cases.get(position=2))
+report_pieces()
 """
 
 
@@ -54,3 +79,6 @@ def test_sqlites_file_and_log_hold_no_erased_byte_while_the_database_is_open(tmp
     assert erased == "[]"
     assert "guardapp.sqlite3-wal" in imported
     assert expired == "[]"
+    (indexed, pieces), (left, _) = re.findall(r"(?m)^(\d+) of (\d+)$", result.stdout)
+    assert int(indexed) == int(pieces) > 40
+    assert left == "0"
