@@ -47,3 +47,11 @@ def test_a_remedy_can_be_applied(fix):
     _, printed, _ = fix("--remedies", "--finding", "over_strict c1", "--apply", "1")
     assert loads(printed).safe != RULES.safe
     assert loads(printed).checks == RULES.checks
+
+
+def test_a_budget_that_runs_out_is_pointed_out(fix, capsys):
+    assert "Time ran out" in fix("--budget", "1e-9")[2]
+    assert main(["prove", "rules.yaml", "--budget", "1e-9"]) == 1
+    printed, error = capsys.readouterr()
+    assert "Proved" not in printed
+    assert "allow more time with --budget" in error

@@ -4,8 +4,10 @@ It does one job at a time, except that those of the `proofs` queue go to threads
 before a thread is free, the job is still queued in the table, and the sweep sends it again.
 """
 
+import gc
 import logging
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -21,7 +23,7 @@ from guardapp.jobs.models import Job
 from guardapp.jobs.repeating import repeat_forever
 from guardapp.jobs.running import run_job
 from guardapp.jobs.sharing import help_with
-from guardapp.jobs.turns import MOST_AT_ONCE, worker_is_closing
+from guardapp.jobs.turns import MOST_AT_ONCE, SHORT_SECONDS, worker_is_closing
 
 logger = logging.getLogger(__name__)
 # A second between looks would be most of an author's wait for findings, and this transport takes no
@@ -40,8 +42,11 @@ def _attempt(task: Callable[[int], None], row: int) -> None:
 
 
 def _run_in_thread(job_id: int) -> None:
+    started = time.monotonic()
     _attempt(run_job, job_id)
     connection.close()
+    if time.monotonic() - started > SHORT_SECONDS:
+        gc.collect()  # Python cannot see how much of Z3's memory its garbage holds.
 
 
 def _dispatch(job_id: int) -> None:

@@ -6,13 +6,19 @@ import httpx
 import psutil
 import pytest
 
+from guardapp.jobs.actions import cancel, enqueue
+from guardapp.jobs.mail import SEND
+from guardapp.jobs.models import Job
+from guardapp.review.work import draft_proof
 from tests import services
+from tests.hard_rules import hard_rules
 from tests.migrated import copy_migrated_database
 from tests.operations.calls import assert_a_clinician_is_called_despite_a_dead_webhook
 from tests.operations.cases import MARK
 from tests.operations.crowd import Crowd, assert_a_crowd_sees_no_error_during_an_import
 from tests.operations.sites import GUARDAPP, Site, wait_for_jobs
 from tests.receivers import MailServer
+from tests.rulebase.samples import book
 
 pytestmark = pytest.mark.slow
 
@@ -62,6 +68,26 @@ def test_twenty_five_people_see_no_error_during_an_import(site, crowd):
 
 def test_an_urgent_reply_calls_a_clinician(site, crowd):
     assert_a_clinician_is_called_despite_a_dead_webhook(site.url, crowd.clinic.another(), site.mail)
+
+
+def test_hard_proofs_hold_up_neither_a_short_proof_nor_an_email(site, crowd):
+    def start_proof(rules):
+        clinic = crowd.clinic.another()
+        clinic.draft(rules)
+        return draft_proof(clinic.rulebook).job
+
+    def wait_until(state, *jobs):
+        rows = Job.objects.filter(pk__in=[job.pk for job in jobs])
+        services.wait_for(lambda: not rows.exclude(state=state).exists(), f"jobs to be {state}")
+
+    hard = [start_proof(hard_rules()) for _ in range(2)]
+    wait_until("running", *hard)
+    email = enqueue(SEND, None, user=crowd.clinic.author.pk, subject="Behind a proof", path="/")
+    wait_until("done", start_proof(book(("a", "block"))), email)
+    assert ("author", "Behind a proof") in site.mail.sent()
+    wait_until("running", *hard)
+    for job in hard:
+        cancel(job=job)
 
 
 def test_killing_the_server_under_the_crowd_loses_nothing_acknowledged(site_to_kill):
