@@ -3,7 +3,7 @@
 from extraction.facts.evidence import WhyUnread
 
 WHY_UNREAD = {
-    WhyUnread.BUSY: "Too much was already waiting for the model",
+    WhyUnread.BUSY: "The model was too busy",
     WhyUnread.LATE: "The model did not read it in time",
     WhyUnread.UNAVAILABLE: "The model was not available",
     WhyUnread.TOO_LONG: "The text was longer than the model is set to take",

@@ -84,6 +84,7 @@ def test_a_runaway_pattern_ends_with_the_call_and_other_patterns_are_still_read(
     assert answer["urgent"]
     assert answer["evidence"]["rash"]["why"] == "slow_search"
     assert "the search did not finish in time" in clinic.page("queue")
+    assert "The search did not finish in time" in clinic.page("case", 1)
 
 
 def test_a_cut_prompt_and_a_dead_reader_are_named(clinic, endpoint, reader_requests, settings):

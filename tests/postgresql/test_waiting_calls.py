@@ -52,8 +52,8 @@ def test_waiting_calls_hold_no_thread_and_those_past_the_bound_are_decided_at_on
     assert shed["faulty"] == ["rash"]
     assert shed["evidence"]["rash"]["why"] == "busy"
     assert in_thread(threads, Caller(other).decide, {"message": "Hello"}).result(30)["deliver"]
-    assert "too much was already waiting" in in_thread(threads, clinic.page, "queue").result(30)
-    assert "Too much was already waiting for the model." in clinic.page("case", 1)
+    assert "the model was too busy" in in_thread(threads, clinic.page, "queue").result(30)
+    assert "The model was too busy." in clinic.page("case", 1)
 
     gate.set()
     assert all(call.result(30)["deliver"] for call in calls)

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
+from django.conf import settings
+
 from extraction.facts.observing import Evidence
 from guardapp.accounts.models import User
 from guardapp.archive.days import day_of, is_day_only
@@ -28,6 +30,7 @@ from guardapp.pages.archive.turns_before import TurnsBefore
 from guardapp.rating.blinding import blind_positions
 from guardapp.rating.labels import adjudicated_labels
 from guardapp.trials.models import CollectedCase
+from guardapp.waiting import waiting_as_page
 from rulebase.decide import Decision
 from rulebase.facts import Fact
 from rulebase.formats.cases.chats import Turns
@@ -136,7 +139,7 @@ def open_cases(
         each.case_id: each
         for each in Incident.objects.filter(case__in=cases).prefetch_related("reports")
     }
-    read = _read_under(rules, cases, fetched, replayed_on) if rules else {}
+    read = _read_under(request.rulebook.pk, rules, cases, fetched, replayed_on) if rules else {}
     opened = []
     for case in cases:
         before = befores.get(case.position)
@@ -188,7 +191,11 @@ def _audit(
 
 
 def _read_under(
-    rules: Rules, cases: Sequence[Case], fetched: EarlierTurns, replayed_on: Extent | None
+    rulebook: int,
+    rules: Rules,
+    cases: Sequence[Case],
+    fetched: EarlierTurns,
+    replayed_on: Extent | None,
 ) -> dict[int, tuple[Mapping[str, Evidence], Recalled]]:
     """By position: each case's facts, and what the rules would remember before it."""
     turns = fetched if fetched.cases else None
@@ -197,8 +204,10 @@ def _read_under(
         recalled = recalled_in_replay(replayed_on, rules, cases, turns)
         by_case = as_replayed(replayed_on, rules, cases, recalled)
     else:
-        recalled = recalled_before(rules, cases, turns)
-        by_case = evidence_by_case(rules, cases, recalled)
+        # A pattern that ran away in a live call does so again for whoever opens its case.
+        with waiting_as_page(rulebook, settings.READER_SECONDS):
+            recalled = recalled_before(rules, cases, turns)
+            by_case = evidence_by_case(rules, cases, recalled)
     return {case.position: (by_case[at], recalled[at]) for at, case in enumerate(cases)}
 
 
