@@ -1,17 +1,20 @@
-"""A call's work does not grow with the revisions or the rulebooks. It is counted, not timed."""
+"""Work does not jump once revisions or rulebooks outgrow a cache. It is counted, not timed."""
 
 import pytest
 from django.db import connection
+from django.http import QueryDict
 from django.test.utils import CaptureQueriesContext
 
 from guardapp.archive.erased_facts import facts_read_from_text
 from guardapp.archive.fact_keys import fact_key
 from guardapp.authoring import declared
 from guardapp.authoring.actions import create_revision, create_rulebook
-from guardapp.authoring.documents import parsed
+from guardapp.authoring.documents import parsed, pinned
 from guardapp.authoring.models import FactNames, Revision, State
 from guardapp.gateway.deciding import signed
+from guardapp.pages.queue.filtering import FilterForm
 from rulebase.formats import rulebooks
+from tests.app.clinic import SOUND, words
 from tests.app.test_gateway import CHILD, Caller
 
 
@@ -114,11 +117,11 @@ def test_rulebooks_that_are_called_in_turn_stay_loaded_and_old_revisions_do_not(
 
 
 def test_erasure_finds_each_revisions_readers_without_loading_the_revisions(live, monkeypatch):
-    for words in ("rash", "rash, spots"):
+    for listed in ("rash", "rash, spots"):
         submit(
             live,
             f"""
-            lists: {{skin: {{words: [{words}]}}}}
+            lists: {{skin: {{words: [{listed}]}}}}
             facts:
               rash: {{means: The patient has a rash., read: {{lists: [skin]}}}}
               weight: {{means: The weight., type: number, min: 0.5, max: 300, decimals: 1,
@@ -140,3 +143,33 @@ def test_erasure_finds_each_revisions_readers_without_loading_the_revisions(live
     assert facts_read_from_text(live.rulebook) == expected
     assert [name for name, _ in expected.values()].count("rash") == 2
     assert set(loaded) <= {live.rulebook.draft.document}
+
+
+def test_the_home_page_loads_a_draft_only_once_it_has_changed(clinic, monkeypatch):
+    client = clinic.client()
+    assert "Carry on with the draft" not in words(client.get("/"))
+    clinic.draft(with_only("drafted"))
+    assert "Carry on with the draft" in words(client.get("/"))
+
+    parsed.cache_clear()
+    pinned.cache_clear()
+    loaded = calls_of(monkeypatch, rulebooks, "read_document")
+    assert "Carry on with the draft" in words(client.get("/"))
+    assert loaded == []
+
+
+def test_the_queues_filters_load_only_the_revisions_that_add_a_choice(live, monkeypatch):
+    caller = Caller(live)
+    caller.decide(CHILD | {"id": "first", "attributes": {"ward": "north"}})
+    first = live.rulebook.live
+    for age in (11, 10):
+        live.go_live(SOUND.replace("age < 12", f"age < {age}"))
+        assert caller.decide(CHILD | {"id": f"under-{age}"})["outcome"] == "escalate"
+    parsed.cache_clear()
+    loaded = calls_of(monkeypatch, rulebooks, "read_document")
+
+    form = FilterForm(QueryDict(), live.rulebook, is_of_resolved=False)
+    form.offer_what_occurs_in(live.rulebook.decisions.all())
+    assert loaded == [live.rulebook.live.document, first.document]
+    assert ("ward", "ward") in form.fields["attribute"].widget.choices
+    assert [key for key, _ in form.fields["check"].widget.choices] == ["", "amounts"]

@@ -9,8 +9,9 @@ from django.db.models import Count
 from django.urls import reverse
 from django.utils import timezone
 
+from extraction.facts import ReaderSettings
 from guardapp.accounts.models import User
-from guardapp.authoring.models import Rulebook, State
+from guardapp.authoring.models import Draft, Rulebook, State
 from guardapp.authoring.permissions import Permission, roles_of, where_permitted
 from guardapp.authoring.transitions import Event
 from guardapp.pages.incidents.listing import ANY_OPEN
@@ -108,9 +109,22 @@ def _draft_tasks(user: User, rulebooks: Collection[Rulebook]) -> Iterator[Task]:
         yield Task(revision.rulebook_id, _news_of(ending), address)
     with_news = {ending.revision.rulebook_id for ending in endings}
     for rulebook in rulebooks:
-        draft = rulebook.draft
-        if rulebook.pk not in with_news and draft.content_hash != draft.base.content_hash:
+        if rulebook.pk not in with_news and _has_changes(rulebook.draft):
             yield Task(rulebook.pk, "Carry on with the draft", reverse("draft", args=[rulebook.pk]))
+
+
+# By draft, what was last compared and the answer. Hashing loads a draft's rules, and this page goes
+# through more drafts than the cache of rules may hold.
+_compared: dict[int, tuple[object, bool]] = {}
+
+
+def _has_changes(draft: Draft) -> bool:
+    compared = (draft.document, draft.base.content_hash, ReaderSettings.from_environment())
+    earlier, has_changes = _compared.get(draft.pk, (None, False))
+    if earlier != compared:
+        has_changes = draft.content_hash != draft.base.content_hash
+        _compared[draft.pk] = (compared, has_changes)
+    return has_changes
 
 
 def _rating_tasks(user: User, rulebooks: Collection[Rulebook]) -> Iterator[Task]:

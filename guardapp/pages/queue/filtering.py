@@ -109,14 +109,20 @@ class FilterForm(Form):
         for revision_id, standing, cells in rows[:_SAMPLED]:
             checks[revision_id].update(read_json(standing))
             headings[revision_id].update(cells or ())
-        titles = {}
+        titles: dict[str, str] = {}
         attributes = set()
-        for revision in self._rulebook.revisions.filter(pk__in=checks).order_by("number"):
+        seen: set[str] = set()
+        for revision in self._rulebook.revisions.filter(pk__in=checks).order_by("-number"):
+            # A quiet queue spans many revisions, so only those that add something are loaded.
+            untitled = checks[revision.pk] - titles.keys()
+            if not untitled and headings[revision.pk] <= seen:
+                continue
             rules = revision.rules
             words = Words(rules)
-            for each in checks[revision.pk]:
+            for each in untitled:
                 titles[each] = words.title(rules.check_by_id[each]).rstrip(".")
             attributes.update(attribute_names(rules, headings[revision.pk]))
+            seen |= headings[revision.pk]
         self._offer("check", titles)
         self._offer("attribute", {name: name for name in attributes})
 
