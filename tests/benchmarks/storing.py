@@ -22,10 +22,10 @@ from tests.benchmarks.stored import clinic_on_postgresql, clinic_on_sqlite, writ
 RUN_ONE_JOB = """
 import re, sys, time, django
 django.setup()
-from django.utils.module_loading import import_string
+from guardapp.jobs.handlers import handler_named
 from guardapp.jobs.models import Job
 from guardapp.jobs.running import run_job
-import_string(Job.objects.get(pk=sys.argv[1]).handler)
+handler_named(Job.objects.get(pk=sys.argv[1]).handler)
 started = time.perf_counter()
 run_job(int(sys.argv[1]))
 seconds = time.perf_counter() - started
