@@ -43,8 +43,8 @@ class Room(NamedTuple):
     def refusal(self, what: str, needed: int) -> NoRoomError:
         return NoRoomError(
             what,
-            f"It needs {megabytes(needed)}, and {megabytes(self.free)} is free, "
-            f"of which the last {megabytes(self.reserve)} is kept for recording live decisions.",
+            f"It needs {megabytes(needed)}, and {megabytes(self.free)} is free. "
+            f"The last {megabytes(self.reserve)} is kept for recording live decisions.",
         )
 
 

@@ -1,5 +1,6 @@
 """Finding out whether the database can be written, by a small write that leaves nothing behind."""
 
+import os
 import sqlite3
 
 from django.db import Error as DatabaseFault
@@ -23,6 +24,10 @@ def why_unwritable() -> str:
 
 
 def _of_sqlite() -> str:
+    path = connection.settings_dict["NAME"]
+    # A connection that is already open could still write, and would hide this.
+    if os.path.exists(path) and not os.access(path, os.W_OK):
+        return _READ_ONLY
     with connection.cursor() as cursor:
         (usual,) = cursor.execute("PRAGMA busy_timeout").fetchone()
         cursor.execute(f"PRAGMA busy_timeout = {_MILLISECONDS_WAITED}")

@@ -65,7 +65,7 @@ def file_of(megabytes):
 def test_an_upload_with_no_room_is_refused_with_the_sizes_and_fits_later(clinic, disk):
     said = words(clinic.post("imports", file=file_of(21)))
     assert "not enough disk space for a file of 21 MB. It needs 21 MB, and 30 MB is free" in said
-    assert "the last 10 MB is kept for recording live decisions" in said
+    assert "The last 10 MB is kept for recording live decisions" in said
     assert disk.files() == []
     assert not Import.objects.exists()
 
