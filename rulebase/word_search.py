@@ -15,6 +15,7 @@ from rulebase.patterns import SOURCES, Span, Texts, sources_of
 from rulebase.quantities import Amount, Measure, agreed, amount_in
 from rulebase.word_lists import WordList
 from rulebase.words import Mention, Standing, WordFinder, finder_for, mentions
+from rulebase.words.finder import Vocabulary
 from rulebase.words_read import WordsRead
 
 _MOST_SPANS = 20
@@ -93,6 +94,10 @@ class WordSearch:
     def is_mentioned_in(self, text: str) -> bool:
         """Whatever `skip` says: "Tell me if you have chest pain" asks about chest pain."""
         return self.kind.is_boolean and bool(self._finder.find(text))
+
+    def may_find(self, vocabulary: Vocabulary) -> list[bool]:
+        """False for each text in which a yes/no fact surely has no mention."""
+        return self._finder.may_find(vocabulary)
 
     def search(self, texts: Texts) -> tuple[Observed, tuple[Span, ...]]:
         if self.kind.is_boolean:

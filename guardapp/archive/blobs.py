@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 import psycopg
+from django.core.exceptions import EmptyResultSet
 from django.db import connection, transaction
 from django.db.models import BinaryField, Count, QuerySet
 from django.db.models.functions import Substr
@@ -79,10 +80,14 @@ def _rows(rows: QuerySet[Blob, Any]) -> list[tuple[Any, ...]]:
     """The last field is the data."""
     if connection.vendor != "postgresql":
         return [(*fields, bytes(data)) for *fields, data in rows]
+    try:
+        query = rows.query.sql_with_params()
+    except EmptyResultSet:  # No key was asked for.
+        return []
     # Django's cursors would have the server spell every byte in hexadecimal.
     connection.ensure_connection()
     with connection.wrap_database_errors, psycopg.Cursor(connection.connection) as cursor:
-        return cursor.execute(*rows.query.sql_with_params(), binary=True).fetchall()
+        return cursor.execute(*query, binary=True).fetchall()
 
 
 def fetch_blobs(segments: Sequence[Segment], keys: Collection[str]) -> list[dict[str, bytes]]:

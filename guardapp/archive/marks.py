@@ -12,9 +12,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
+from guardapp.archive.attributes import LONGEST_ATTRIBUTE
 from guardapp.archive.cases import short_hash
 from guardapp.archive.models import Case, ErasedText
-from guardapp.archive.segment_builder import LONGEST_ATTRIBUTE
 
 CALL_COLUMN = "litellm_call_id"
 SHORTEST_DISTINCTIVE = 16  # characters; many patients write "Thank you"

@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from guardapp.archive.attributes import LONGEST_ATTRIBUTE
 from guardapp.archive.bad_rows import LINE
 from guardapp.archive.cases import keys_of, short_hash
 from guardapp.archive.erased import ERASED, Keyed
 from guardapp.archive.models import Import
-from guardapp.archive.segment_builder import LONGEST_ATTRIBUTE
 from rulebase.formats.cases import BadRow, CaseRow, Conventions, EachTurn
 from rulebase.formats.cases.case_rows import (
     LONGEST_ID,

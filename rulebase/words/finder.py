@@ -6,7 +6,7 @@ over without running any Python, however long the list is.
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Generic, NamedTuple, TypeVar
@@ -79,6 +79,14 @@ class _Memo(dict[str, Value], Generic[Value]):
         return value
 
 
+class Vocabulary:
+    """Many texts, each folded and split once for all the lists that will be sought in them."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        self.of_each = [frozenset(Folded(text).text.split()) for text in texts]
+        self.of_all = frozenset().union(*self.of_each)
+
+
 class WordFinder:
     """Finds the entries of one list. An entry that has a `problem_with` it is never found."""
 
@@ -110,6 +118,11 @@ class WordFinder:
             Match(*folded.original_span(start, end), word)
             for start, end, word in self.find_folded(folded)
         ]
+
+    def may_find(self, vocabulary: Vocabulary) -> list[bool]:
+        """For each text. Where it is False, no entry so much as begins there."""
+        opening = frozenset(filter(self._openings.__getitem__, vocabulary.of_all))
+        return [not opening.isdisjoint(chunks) for chunks in vocabulary.of_each]
 
     def find_folded(self, folded: Folded) -> list[tuple[int, int, str]]:
         """The start, end and entry of each match, with offsets into the folded text."""
