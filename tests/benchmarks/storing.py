@@ -22,10 +22,12 @@ from tests.benchmarks.stored import clinic_on_postgresql, clinic_on_sqlite, writ
 RUN_ONE_JOB = """
 import re, sys, time, django
 django.setup()
+from guardapp.jobs.broker import prepare_broker
 from guardapp.jobs.handlers import handler_named
 from guardapp.jobs.models import Job
 from guardapp.jobs.running import run_job
 handler_named(Job.objects.get(pk=sys.argv[1]).handler)
+prepare_broker()  # A worker has reached its broker before it takes a job.
 started = time.perf_counter()
 run_job(int(sys.argv[1]))
 seconds = time.perf_counter() - started
