@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable
 
 from django.conf import settings
-from django.db import connection
 from django.http import HttpRequest, HttpResponse
 
 Handler = Callable[[HttpRequest], HttpResponse]
@@ -33,18 +32,6 @@ def log_requests(get_response: Handler) -> Handler:
         return response
 
     return logged
-
-
-def reconnect_after_errors(get_response: Handler) -> Handler:
-    """A connection made while the database was read-only stays so, and Django would keep it."""
-
-    def reconnecting(request: HttpRequest) -> HttpResponse:
-        response = get_response(request)
-        if connection.errors_occurred and not connection.in_atomic_block:
-            connection.close()
-        return response
-
-    return reconnecting
 
 
 def limit_uploads(get_response: Handler) -> Handler:

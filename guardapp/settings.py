@@ -72,7 +72,6 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "guardapp.middleware.log_requests",
-    "guardapp.middleware.reconnect_after_errors",
     "django.middleware.security.SecurityMiddleware",
     "guardapp.pages.gateway.middleware.fail_closed",
     "guardapp.middleware.limit_uploads",

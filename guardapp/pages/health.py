@@ -12,6 +12,7 @@ from django.views.decorators.http import require_safe
 from guardapp.jobs.backlog import long_waits
 from guardapp.jobs.broker import broker_answers
 from guardapp.jobs.heartbeats import live_schedulers, unserved_queues
+from guardapp.pages.reconnecting import drop_connection
 from guardapp.pages.write_probe import why_unwritable
 from guardapp.room import database_folder, megabytes, room_in
 from guardapp.schema import is_migrated
@@ -50,6 +51,7 @@ def ready(request: HttpRequest) -> JsonResponse:
 
 
 def _unavailable(problem: str) -> JsonResponse:
+    drop_connection()
     problems = [problem, *_disk_problems()]
     return JsonResponse({"status": "unavailable", "problems": problems}, status=503)
 

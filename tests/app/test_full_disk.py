@@ -23,6 +23,7 @@ from guardapp.cli.request_bodies import Body, RoomMindingChannel
 from guardapp.data_folder import SCRATCH
 from guardapp.jobs.actions import retry
 from guardapp.jobs.models import Heartbeat
+from guardapp.pages import health
 from guardapp.pages.posts.once import Post
 from guardapp.pages.write_probe import why_unwritable
 from guardapp.room import NoRoomError
@@ -248,6 +249,13 @@ def sqlite_file(tmp_path, django_db_blocker):
         yield path
         connection.close()
     connections["default"] = own
+
+
+def test_a_connection_that_was_found_read_only_is_not_kept(sqlite_file, rf, monkeypatch):
+    monkeypatch.setattr(health, "is_migrated", lambda: True)
+    connection.cursor().execute("PRAGMA query_only = ON")
+    assert health.ready(rf.get("/ready")).status_code == 503
+    assert why_unwritable() == ""
 
 
 def test_the_probe_tells_a_full_database_from_a_busy_one(sqlite_file):

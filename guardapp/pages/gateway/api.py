@@ -6,6 +6,7 @@ from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
 from django.core.cache import cache
+from django.db import Error as DatabaseFault
 from django.http import Http404, HttpRequest, HttpResponse
 from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, HttpError, ValidationError
@@ -36,6 +37,7 @@ from guardapp.pages.gateway.schemas import (
     Resolved,
 )
 from guardapp.pages.gateway.unguarded import NOT_ACCEPTED, Unguarded
+from guardapp.pages.reconnecting import drop_connection
 from guardapp.room import NoRoomError
 from guardapp.shadowing.collecting import collect, collector_of
 from guardapp.shadowing.collecting_chats import collect_session, hear_replies
@@ -223,6 +225,8 @@ def _cause(request: HttpRequest, error: Exception) -> tuple[int, str]:
             return 409, str(error)
     logger.error("the gateway failed", exc_info=error)
     note_failure(request)
+    if isinstance(error, DatabaseFault):
+        drop_connection()
     return 503, "The decision could not be made or stored."
 
 
