@@ -8,6 +8,7 @@ from django.db import connection
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from guardapp.archive.attributes import LONGEST_ATTRIBUTE
 from guardapp.archive.cases import append
 from guardapp.archive.erased_facts import facts_read_from_text, facts_to_keep
 from guardapp.archive.erased_questions import ERASED as ERASED
@@ -20,7 +21,6 @@ from guardapp.archive.marks import (
     mark_of,
 )
 from guardapp.archive.models import Archive, Case, ErasedText
-from guardapp.archive.segment_builder import LONGEST_ATTRIBUTE
 from guardapp.archive.turn_order import Follows, turns_before
 from guardapp.authoring.models import Rulebook
 from rulebase.formats.cases import CaseRow

@@ -11,7 +11,6 @@ from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from guardapp.archive import segments as layout
-from guardapp.archive.attributes import LONGEST_ATTRIBUTE as LONGEST_ATTRIBUTE
 from guardapp.archive.attributes import AttributeColumns
 from guardapp.archive.blobs import (
     DAYS,
