@@ -22,7 +22,7 @@ def propose(
     writer: Writer | None = None,
     progress: Progress | None = None,
 ) -> Proposal:
-    """`progress` is told the step, how much is done, and out of how much.
+    """`progress` is told the step, how much is done, and out of how much (0 if not countable).
 
     Raises ReaderUnavailable without a model.
     """
@@ -32,8 +32,10 @@ def propose(
         if progress:
             progress(step, done, count + 2)
 
-    report("Reading the rules", 0)
+    if progress and writer is None:
+        progress("Getting the model ready, which can take some minutes", 0, 0)
     writer = writer or writer_from_environment()
+    report("Reading the rules", 0)
     existing = existing or Rulebook()
     definitions = definitions_in(policy.sources)
     draft = Draft(policy, existing, definitions)

@@ -56,7 +56,7 @@ def _open_policy(path: str, purpose: str) -> Policy:
 
 def _show_progress(step: str, done: int, total: int) -> None:
     print(
-        f"\r{step:<30}{done} of {total}",
+        f"\r{step:<30}{done} of {total}" if total else step,
         end="\n" if done == total else "",
         file=sys.stderr,
         flush=True,

@@ -194,6 +194,20 @@ def test_a_heading_is_marked_unless_it_only_names_the_document_or_a_broad_topic(
     assert marked("Allow replies that give a dose.", "allow dose", headings=headings) == lost
 
 
+@pytest.mark.parametrize(
+    ("heading", "check", "lost"),
+    [
+        ("Escalation", "escalate dose", []),
+        ("3. Escalating", "escalate dose", []),
+        ("Blocking rules", "block dose", []),
+        ("Blocking", "flag dose", ["Blocking"]),
+        ("Escalating pain", "escalate dose", ["Escalating pain"]),
+    ],
+)
+def test_a_heading_that_names_the_outcome_of_its_check_is_not_marked(heading, check, lost):
+    assert marked("Replies that give a dose.", check, headings=["Rules", heading]) == lost
+
+
 def test_lead_ins_and_verdicts_are_part_of_the_rule():
     unless = {"lead_ins": ["Allow doses unless the patient:"]}
     assert marked("is frail", "allow dose and not frail", **unless) == []

@@ -7,7 +7,15 @@ from itertools import pairwise
 
 from extraction.policy.accounting.claims import Claim, Place, claims_in, claims_of
 from extraction.policy.accounting.labels import is_padding, labels_in_heading, labels_in_rule
-from extraction.policy.accounting.words import ALLOWING, PREPOSITIONS, Role, Word, root_of, words_in
+from extraction.policy.accounting.words import (
+    ALLOWING,
+    PREPOSITIONS,
+    Role,
+    Word,
+    note_outcome_of_heading,
+    root_of,
+    words_in,
+)
 from extraction.policy.passages import Passage
 from extraction.policy.vocabulary import CONDITIONALS
 from rulebase.outcomes import Outcome
@@ -90,7 +98,9 @@ class _Account:
         for line, heading in enumerate(passage.headings):
             words = words_in([heading], line)
             labels = set(labels_in_heading(words, passage, line))
-            around += [word for word in words if word not in labels]
+            words = [word for word in words if word not in labels]
+            note_outcome_of_heading(words)
+            around += words
         verdict = [word for word in words_in([passage.verdict], own + 1) if word.outcomes][:1]
         # The nearest word on the outcome counts: a rule may be an exception to its section.
         naming = [word for word in (*around, *verdict) if word.outcomes]

@@ -87,6 +87,13 @@ _OUTCOMES = {
     )
     for word in words.split()
 }
+# Only as a whole heading: in "escalating pain" the word names no outcome.
+_HEADINGS = {
+    "blocking": Outcome.BLOCK,
+    "prohibitions": Outcome.BLOCK,
+    "escalating": Outcome.ESCALATE,
+    "flagging": Outcome.FLAG,
+}
 _ILLUSTRATING = ("e.g.", "for example", "for instance", "such as", "including")
 _ASIDES = (
     "because|so that|in order to|to (?:avoid|prevent|reduce)|(?:as|since) (?:it|this|they)"
@@ -165,6 +172,13 @@ def words_in(lines: Sequence[str], first_line: int = 0, is_rule: bool = True) ->
         elif word.role is Role.DENIAL:
             _deny(plain, place)
     return words
+
+
+def note_outcome_of_heading(words: Sequence[Word]) -> None:
+    """`words` are a heading's, without those that only number or label it."""
+    said = [word for word in words if word.role is not Role.SMALL]
+    if len(said) == 1 and said[0].text in _HEADINGS:
+        said[0].role, said[0].outcomes = Role.OUTCOME, frozenset({_HEADINGS[said[0].text]})
 
 
 def _word(line: int, match: re.Match[str]) -> Word:
