@@ -232,7 +232,7 @@ class DraftForm(Form):
     ) -> Condition | None:
         """The condition `was` is kept as it was spelled, if its rows have not been touched."""
         group = self.groups[path]
-        read = builder.required_condition if required else builder.condition_of
+        read = from_rows.required_condition if required else from_rows.condition_of
         condition = read(group, self.row_rules)
         if was is None:
             return condition

@@ -76,7 +76,7 @@ class EventRows:
         self.suggested = suggested
 
     def event(self, rules: Rules, required: bool = True) -> Event | None:
-        read = builder.required_condition if required else builder.condition_of
+        read = from_rows.required_condition if required else from_rows.condition_of
         condition = read(self.group, rules)
         if condition is None:
             return None
