@@ -30,8 +30,9 @@ def in_thread(threads, work, *arguments, **options):
 
 
 def test_waiting_calls_hold_no_thread_and_those_past_the_bound_are_decided_at_once(
-    clinic, endpoint, gate, monkeypatch
+    clinic, endpoint, gate, monkeypatch, settings
 ):
+    settings.READER_SECONDS = 120  # The gate ends the wait, however slow the machine is.
     monkeypatch.setattr(waiting, "_CALLS", Places(3))
     other = clinic.another()
     clinic.go_live(RULES)
