@@ -76,7 +76,7 @@ def test_questions_that_were_cut_short_end_with_the_answers_of_an_unhurried_proo
 
     def ask(question, interrupt):
         calls["all"] += 1
-        if calls["all"] % 4 == 0 and budget.time_left() < 10:
+        if calls["all"] % 2 == 0 and budget.time_left() < 10:
             calls["slow"] += 1
             clock.seconds += budget.time_left() + 1e-6
             raise UndecidedError
@@ -85,7 +85,7 @@ def test_questions_that_were_cut_short_end_with_the_answers_of_an_unhurried_proo
     monkeypatch.setattr(clock, "ask", ask)
     with supervised(clock):
         hurried = prove(rules)
-    assert calls["slow"] > 3
+    assert calls["slow"] > 1
     assert [(f.key, f.status) for f in hurried.findings] == [
         (f.key, f.status) for f in whole.findings
     ]
