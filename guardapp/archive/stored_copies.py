@@ -186,10 +186,11 @@ def _cases_where(
         query += f" AND rulebook_id = {rulebook:d}"
     if connection.vendor == "postgresql":
         kind = "text" if rulebook is None else "bigint"
-        # OFFSET keeps each value a search of the index. As a plain join it would read the whole
-        # table for every batch, until the table had statistics.
+        # Until the table has statistics, a plain join would read all of it for every batch. OFFSET
+        # keeps each value a search of the index, and ARRAY keeps the estimate too low for JIT.
         query = (
-            "SELECT found.* FROM json_array_elements_text(%s::json) AS wanted, "
+            "SELECT found.* "
+            "FROM unnest(ARRAY(SELECT json_array_elements_text(%s::json))) AS wanted, "
             f"LATERAL ({query} AND {column} = wanted::{kind} OFFSET 0) AS found"
         )
     else:
