@@ -5,7 +5,6 @@ It is the definition of what a rulebook means; the other engines must agree with
 
 from collections import deque
 from collections.abc import Iterable, Mapping
-from copy import copy
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -97,7 +96,10 @@ class Evaluator:
                 faulty.append(name)
         return self.decide_codes(codes, tuple(faulty))
 
-    def decide_codes(self, codes: Codes, faulty: tuple[str, ...] = ()) -> Decision:
+    def decide_codes(
+        self, codes: Codes, faulty: tuple[str, ...] = (), among: Iterable[Check] | None = None
+    ) -> Decision:
+        """With `among`, which lists overriders first, the other checks count as deleted."""
         rulebook = self.rulebook
         exclusions, impossible = self.violations(self.scope(codes))
         assumed = {
@@ -106,7 +108,7 @@ class Evaluator:
             if codes[name] is None and name not in faulty
         }
         scope = self.scope({**codes, **assumed})
-        calls = self._calls(rulebook.overriders_first, scope)
+        calls = self._calls(rulebook.overriders_first if among is None else among, scope)
         in_order = tuple(calls[check_id] for check_id in sorted(calls))
         firing = [call.check for call in in_order if call.fires and call.stands]
 
@@ -161,12 +163,6 @@ class Evaluator:
 
     def impossible_cases(self, scope: Scope) -> tuple[str, ...]:
         return tuple([case_id for case_id, test in self._impossible.items() if test(scope)])
-
-    def without(self, check_id: str) -> "Evaluator":
-        """Decides as if one check were deleted, which is to say with its condition false."""
-        other = copy(self)
-        other._checks = self._checks | {check_id: lambda _: False}
-        return other
 
     def stands(self, check_id: str, scope: Scope) -> bool:
         """Whether one check stands, without the cost of deciding the others."""

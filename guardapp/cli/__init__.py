@@ -3,29 +3,15 @@
 Each command imports what it needs when run, so the file commands never load Django.
 """
 
-import gc
 import os
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import nullcontext
 from importlib import import_module
 
 from guardapp.cli.arguments import parser
+from guardapp.garbage import collecting_seldom
 from rulebase.errors import InputError
-
-_OBJECTS_BETWEEN_COLLECTIONS = 500_000
-
-
-@contextmanager
-def _collecting_seldom(is_wanted: bool) -> Iterator[None]:
-    """Imports and findings are many objects and little garbage, and searching them is slow."""
-    usual = gc.get_threshold()
-    if is_wanted:
-        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -35,7 +21,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(encoding="utf-8", errors="replace")
     try:
-        with _collecting_seldom(module == "prove"):
+        with collecting_seldom() if module == "prove" else nullcontext():
             return int(getattr(import_module(f"guardapp.cli.{module}"), function)(arguments) or 0)
     except InputError as error:
         print(error, file=sys.stderr)

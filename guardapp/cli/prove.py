@@ -46,7 +46,9 @@ def run(arguments: Namespace) -> int:
     old = open_rulebook(arguments.against) if arguments.against else None
     status = 0
     read_examples = cache(_example_reader)
-    for path in arguments.rulebooks:
+    for place, path in enumerate(arguments.rulebooks):
+        if place:
+            gc.collect(0)  # The last file's solvers are few objects, but much memory.
         try:
             rulebook = open_rulebook(path)
         except InputError as error:

@@ -33,6 +33,7 @@ class Fingerprints:
         self._rules = rules
         self._parts = parts_of(rules)
         self._of_item = cache(self._item)
+        self._of_name = cache(self._name)
 
     def of(self, finding: Finding) -> str:
         section = _SECTIONS.get(finding.kind, "checks")
@@ -90,13 +91,14 @@ class Fingerprints:
 
     def _names_under(self, conditions: Iterable[Condition]) -> object:
         rules = self._rules
-        named: dict[str, object] = {}
-        for name in rules.names_behind(*rules.names_under(*conditions)):
-            if name in rules.facts:
-                named[name] = rules.facts[name].standing_alone()
-            else:
-                named[name] = rules.terms.get(name) or rules.calculations[name]
-        return {name: _without(to_data(each), "question") for name, each in named.items()}
+        names = rules.names_behind(*rules.names_under(*conditions))
+        return {name: self._of_name(name) for name in names}
+
+    def _name(self, name: str) -> object:
+        rules = self._rules
+        if name in rules.facts:
+            return _without(to_data(rules.facts[name].standing_alone()), "question")
+        return _without(to_data(rules.terms.get(name) or rules.calculations[name]), "question")
 
 
 def _without(data: Any, key: str) -> Any:

@@ -11,6 +11,7 @@ from guardapp.archive.model_answers import remembering
 from guardapp.authoring.models import Revision
 from guardapp.exact_json import read_json
 from guardapp.examples.reading import ExampleCases
+from guardapp.garbage import collecting_seldom
 from guardapp.jobs.running import Run
 from guardapp.jobs.turns import taking_turns
 from guardapp.review.example_cases import record_of
@@ -23,6 +24,7 @@ from rulebase.findings import Finding, Kind, Status
 from rulebase.formats.documents import write_json
 from rulebase.formats.hashing import digest
 from rulebase.hazards.controls import controls_in
+from rulebase.proof.answers import Answers
 from rulebase.proof.budget import SHARE_FOR_THEOREMS, a_share, budget, time_left, within
 from rulebase.proof.comparison import compare, releases
 from rulebase.proof.gaps import gap_values
@@ -39,14 +41,18 @@ from rulebase.wording.proved import Proved
 
 _MOST_FIXED_LISTED = 50
 _SHARE_FOR_KNOWN_GAPS = 0.1
+# All the drafts that this process proves share these. A proof that will be signed uses none.
+DRAFT_ANSWERS = Answers()
 
 
 @taking_turns
+@collecting_seldom()
 def run_proof(run: Run, proof_id: int) -> None:
     proof = Proof.objects.filter(pk=proof_id, hash="").first()
     if proof is None:  # The draft has moved on.
         return
     rules = proof.rules
+    is_for_review = Review.objects.filter(proof=proof).exists()
     seconds = settings.PROOF_SECONDS
     by_model = model_facts_of_examples(rules, remembering(read_now))
     example_cases = ExampleCases(proof.rulebook, rules)
@@ -66,6 +72,8 @@ def run_proof(run: Run, proof_id: int) -> None:
                 model_facts={**by_model, **of_cases},
                 progress=lambda done, total: run.progress("Proving", done, total),
                 known_gaps=known_gaps,
+                answers=None if is_for_review else DRAFT_ANSWERS,
+                with_sentences=False,
             )
         run.progress("Comparing with the live revision", 0, 0)
         with a_share(2):
@@ -79,7 +87,6 @@ def run_proof(run: Run, proof_id: int) -> None:
         with a_share(2):
             idle = never_tightening(rules, _controlling_guarantees(rules), timeout_seconds=seconds)
         # A draft is proved after every edit, and only a review shows this.
-        is_for_review = Review.objects.filter(proof=proof).exists()
         reliance = _reliance(run, rules) if is_for_review else None
 
     causes = Causes(rules)

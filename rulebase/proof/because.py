@@ -61,10 +61,11 @@ class Because:
         return {name: kept[name] for name in names if name in kept}
 
     def _reason(self, conjunct: Formula, kept: Codes) -> frozenset[str] | None:
-        """Kept facts that force the conjunct in every world, or None if even all do not."""
-        codes = {name: kept[name] for name in self._ties.of(conjunct) if name in kept}
+        """Facts whose kept ones force the conjunct in every world, or None if even all do not."""
+        tied = self._ties.of(conjunct)
         if table := self._tables.of(conjunct):
-            return frozenset(codes) if table.is_forced_by(codes) else None
+            return tied if table.is_forced_by(kept) else None
+        codes = {name: kept[name] for name in tied if name in kept}
         asked = conjunct, frozenset(codes.items())
         if asked not in self._reasons:
             self._reasons[asked] = None  # If it is undecided, keeping a fact is always safe.

@@ -45,6 +45,8 @@ class Supervisor:
 
     def now(self) -> float:
         """A clock that stands still during a pause, so that waiting leaves nothing undecided."""
+        if self._paused_at is None:  # It is read for every question, so it is worth the short cut.
+            return time.monotonic() - self._seconds_paused
         with self._changed:
             return (self._paused_at or time.monotonic()) - self._seconds_paused
 

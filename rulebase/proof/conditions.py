@@ -123,6 +123,9 @@ class Conditions:
     def _by_branch(self, name: str, test: Callable[[Integer | None], Truth]) -> Truth:
         """The test of whichever code the fact has."""
         f = self._f
+        slot = self._slots[name]
+        if slot.known is TRUE and slot.faulty is FALSE:
+            return test(slot.code)
         tested = [(branch.guard, test(branch.code)) for branch in self._branches(name)]
         return Truth(
             sure=f.any(*(f.all(guard, truth.sure) for guard, truth in tested)),

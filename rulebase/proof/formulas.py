@@ -127,13 +127,13 @@ class Formulas:
     ) -> Formula:
         kept = set(parts)
         kept.discard(neutral)
-        has_opposites = any(part.operator == "not" and part.parts[0] in kept for part in kept)
-        if decisive in kept or has_opposites:
+        if len(kept) < 2:
+            return kept.pop() if kept else neutral
+        if decisive in kept:
             return decisive
-        if not kept:
-            return neutral
-        if len(kept) == 1:
-            return kept.pop()
+        for part in kept:
+            if part.operator == "not" and part.parts[0] in kept:
+                return decisive
         return self._node(operator, sorted(kept, key=_serial))
 
     def differ(self, left: Formula, right: Formula) -> Formula:

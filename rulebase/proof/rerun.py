@@ -56,7 +56,10 @@ class Rerun:
             return False
         view = {**world, **dict.fromkeys(hidden)}
         kept = self.evaluator.decide_codes(view)
-        deleted = self.evaluator.without(check.id).decide_codes(view)
+        # A check whose condition is false has no part in either decision.
+        others = {call.check.id for call in kept.calls} - {check.id}
+        among = [each for each in self._rulebook.overriders_first if each.id in others]
+        deleted = self.evaluator.decide_codes(view, among=among)
         loses_call = kept.clinician_called and not deleted.clinician_called
         return kept.outcome is not deleted.outcome or (check.calls_clinician and loses_call)
 

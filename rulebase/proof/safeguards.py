@@ -36,14 +36,14 @@ def lost_safeguards(
 ) -> list[Loss]:
     """A check whose critical mark or text was itself edited is left out: `acceptance` sees that."""
     old = renaming_between(old, new).rulebook
-    if incomparable_facts(old, new):
+    kept = list(_kept_safeguards(old, new))
+    if not kept or incomparable_facts(old, new):
         return []
     questions = ChangeQuestions(old, new)
     solver = Solver(timeout_seconds)
     solver.require(questions.is_world)
     solver.declare(*(fact.variable for fact in questions.facts.values()))
     losses = []
-    kept = list(_kept_safeguards(old, new))
     for check, safeguard in kept:
         question = _is_lost(questions, check, safeguard)
         if question is FALSE:  # Nothing that the check rests on has changed.
