@@ -7,12 +7,12 @@ unexport PYTHONDONTWRITEBYTECODE
 # torch crawls when its threads must share a core.
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest
 FORMAT_CSS := $(BIN)/css-beautify --indent-size 2 --end-with-newline --space-around-combinator
-BENCHMARKS ?= evaluating replaying_conversations proving diagnosis reliance storing serving word_facts number_facts \
-	starters asking suspects watching notifying trials reading_speed reading_quality teaching_quality reading_archive \
-	calibration_quality policy_reading turns
+BENCHMARKS ?= evaluating replaying_conversations proving reproving hard_proofs diagnosis reliance storing searching \
+	serving gateway slow_reader year word_facts number_facts starters asking suspects watching notifying trials \
+	reading_speed reading_quality teaching_quality reading_archive calibration_quality policy_reading turns
 # The app's tests that lean most on the database: locks, triggers, JSON lookups and searches.
 ON_POSTGRESQL ?= $(patsubst %,tests/app/test_%.py,filtered_cases finding_cases forms_act_once gateway \
-	jobs queue sign_off case_memory)
+	jobs queue sign_off case_memory text_index)
 
 .PHONY: demo cpu-only test test-sqlite test-concurrency test-slow test-marked-slow test-postgresql lint bench \
 	litellm oidc-provider

@@ -8,7 +8,7 @@ _OBJECTS_BETWEEN_COLLECTIONS = 500_000
 
 @contextmanager
 def collecting_seldom() -> Iterator[None]:
-    """A proof makes many objects and little garbage, so searching them is mostly waste.
+    """A proof or an import makes many objects and few cycles, so searching is mostly waste.
 
     Where threads overlap, the first to finish ends it for all, which costs only time.
     """

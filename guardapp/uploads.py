@@ -29,7 +29,12 @@ class ScratchFileHandler(TemporaryFileUploadHandler):
     """Django's own leaves a file that it could not finish to the garbage collector."""
 
     def handle_raw_input(
-        self, input_data: Any, meta: Any, content_length: int, *_: Any, **__: Any
+        self,
+        input_data: IO[bytes],
+        META: dict[str, str],
+        content_length: int,
+        boundary: str,
+        encoding: str | None = None,
     ) -> None:
         self._length = content_length
         self._written = 0

@@ -1,9 +1,7 @@
 """The import job: one pass to learn the file's conventions, and one to store its cases."""
 
-import gc
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import replace
 from itertools import islice
 
@@ -28,6 +26,7 @@ from guardapp.archive.turn_warnings import Counts, question_about_ids
 from guardapp.archive.withdrawal import cases_changed, withdraw
 from guardapp.archive.work import ERASE, request_index, request_live_reading
 from guardapp.audit.actions import record
+from guardapp.garbage import collecting_seldom
 from guardapp.jobs.actions import enqueue
 from guardapp.jobs.running import Run
 from guardapp.room import database_folder, refusing_when_full, room_in
@@ -48,7 +47,6 @@ _CHANGED_BY_A_BATCH = (
     "turn_concerns",
 )
 _BYTES_BESIDE_CELLS = 400  # a case's hashes, dates and index entries
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def top_rows(source: Import) -> list[Row]:
@@ -109,19 +107,8 @@ def refuse_if_unusable(source: Import, mapping: Mapping[str, str]) -> None:
 
 
 def import_cases(run: Run, source_id: int) -> None:
-    with refusing_when_full("the rest of this import"), _collecting_rarely():
+    with refusing_when_full("the rest of this import"), collecting_seldom():
         _import(run, Import.objects.get(pk=source_id))
-
-
-@contextmanager
-def _collecting_rarely() -> Iterator[None]:
-    """Each batch is thousands of objects, none in a cycle, which the collector would walk."""
-    usual = gc.get_threshold()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
 
 
 def _import(run: Run, source: Import) -> None:

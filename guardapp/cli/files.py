@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 from extraction import facts as readers
 from extraction.facts.asking import Ask, sittings
 from extraction.facts.observing import Exchange, heading_for, with_models_pinned
-from guardapp.cli.opening import blaming as blaming
+from guardapp.cli.opening import blaming
 from rulebase.errors import InputError
 from rulebase.facts import Fact
 from rulebase.formats.cases import (

@@ -28,7 +28,8 @@ class Body:
         self._declared = declared
         self._received = 0
         self._too_little: Room | None = None
-        self._file = SpooledTemporaryFile(most_in_memory, dir=settings.FILE_UPLOAD_TEMP_DIR)  # noqa: SIM115
+        folder = str(settings.FILE_UPLOAD_TEMP_DIR)
+        self._file = SpooledTemporaryFile(most_in_memory, dir=folder)  # noqa: SIM115
 
     def __len__(self) -> int:
         return self._received

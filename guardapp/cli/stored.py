@@ -12,7 +12,7 @@ from django.core.exceptions import ImproperlyConfigured, PermissionDenied
 from django.core.management import CommandError, call_command
 from django.db import OperationalError
 
-from guardapp.cli.files import blaming
+from guardapp.cli.opening import blaming
 from guardapp.room import refusing_when_full
 from rulebase.errors import InputError
 from rulebase.formats.cases import FIELDS, choose_mapping

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import Any
 
 from django.conf import settings
 from django.db.models import OuterRef, QuerySet, Subquery
@@ -67,11 +68,11 @@ def latest_calls(webhooks: Collection[Webhook]) -> dict[int, Delivery]:
     return _latest_tries(Webhook.objects.filter(pk__in=[each.pk for each in webhooks]), "webhook")
 
 
-def _latest_tries(
-    recipients: QuerySet[User] | QuerySet[Webhook], field: str
-) -> dict[int, Delivery]:
+def _latest_tries(recipients: QuerySet[Any], field: str) -> dict[int, Delivery]:
     tried = Delivery.objects.filter(**{field: OuterRef("pk")}, tried_at__isnull=False)
-    latest = recipients.values(latest=Subquery(tried.order_by("-tried_at").values("pk")[:1]))
+    latest = recipients.values_list(
+        Subquery(tried.order_by("-tried_at").values("pk")[:1]), flat=True
+    )
     return {getattr(each, f"{field}_id"): each for each in Delivery.objects.filter(pk__in=latest)}
 
 

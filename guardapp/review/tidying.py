@@ -45,8 +45,8 @@ def tidy_columns(run: Run, rulebook_id: int) -> None:
     replays = replays.select_related("revision", "against", "snapshot", "as_signed")
     current = _current_keys(rulebook)
     in_use = set(current)
-    evidence = set()
-    checked = set()
+    evidence: set[str] = set()
+    checked: set[str] = set()
     for age, replay in enumerate(replays.defer("report", "labels").order_by("-pk")):
         for side in replay.outcome_keys:
             needed = set(side.extent.column_keys(side.rules).values())
