@@ -22,6 +22,8 @@ function mark(question) {
   current?.classList.remove("current");
   current = question;
   current.classList.add("current");
+  // On a phone the questions are below the case, which has to be read first.
+  if (matchMedia("(max-width: 760px) and (hover: none)").matches) return;
   form.scrollIntoView({ block: "nearest" });
   current.scrollIntoView({ block: "nearest" });
 }
