@@ -95,7 +95,7 @@ def test_rated_facts_show_a_misreading_and_leave_the_signed_figures_alone(ward):
     page = ward.page("report", 2)
     assert "Misses by rated facts, to date 2 of 3" in page
     assert "Some of these cases were picked" in page
-    assert "A yes misread or left unknown, to date: 1 of 3." in page
+    assert "A “yes” misread or left unknown, to date: 1 of 3." in page
 
 
 def test_misses_and_groups_span_segments_and_outlast_erasure_and_withdrawal(clinic, monkeypatch):

@@ -29,8 +29,8 @@ _AS_REMEMBERED = "What is remembered from earlier turns is taken as it was read,
 _NONE_RATED = "In no replayed case do rated facts show that it should apply."
 _TAUGHT = "A fact may have been taught on some of these cases, which would flatter it."
 _MISREADINGS = {
-    OF_A_YES: "A yes misread or left unknown",
-    OF_A_NO: "A no misread or left unknown",
+    OF_A_YES: "A “yes” misread or left unknown",
+    OF_A_NO: "A “no” misread or left unknown",
     OF_ANY_VALUE: "Misread or left unknown",
 }
 

@@ -43,7 +43,7 @@ class Row:
     @property
     def caption(self) -> str:
         short = Truncator(self.label).chars(_LONGEST_CAPTION)
-        return f"{short} (today)" if self.is_today else short
+        return f"{short} (draft)" if self.is_today else short
 
 
 @dataclass(frozen=True)
@@ -136,7 +136,7 @@ class ThresholdView:
         hold, send = self.counting.should_hold, self.counting.should_send
         choice = self._sweep.curve(hold & halves.choosing, send & halves.choosing).best
         if choice.value == self.curve.today:
-            return "On half of the cases alone, no value does better than today’s."
+            return "On half of the cases alone, no value does better than the draft’s."
         tested = self._sweep.curve(hold & halves.counting, send & halves.counting).at(choice.value)
         others = counted(int(halves.counting.sum()), "case")
         return (
