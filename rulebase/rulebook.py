@@ -108,6 +108,15 @@ class Rulebook(Contents):
         return resting
 
     @cached_property
+    def rivals(self) -> Mapping[str, frozenset[str]]:
+        """For each fact, the others that share an exclusion with it."""
+        rivals = dict.fromkeys(self.facts, frozenset[str]())
+        for group in self.exclusions:
+            for name in group:
+                rivals[name] |= frozenset(group) - {name}
+        return rivals
+
+    @cached_property
     def check_by_id(self) -> Mapping[str, Check]:
         return {check.id: check for check in self.checks}
 

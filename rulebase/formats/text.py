@@ -7,8 +7,6 @@ import codecs
 import re
 from typing import BinaryIO
 
-from charset_normalizer import from_bytes
-
 from rulebase.errors import InputError
 
 _BLOCK = 1 << 20
@@ -40,6 +38,8 @@ def _encoding_of(file: BinaryIO) -> str:
         if not sample:
             return "utf-8-sig" if is_marked else "utf-8"
     candidates = ["utf_16_le", "utf_16_be"] if is_wide else ["cp1252"]
+    from charset_normalizer import from_bytes  # It is slow to import, and most files are UTF-8.
+
     best = from_bytes(sample, cp_isolation=candidates, threshold=_MOST_MESS).best()
     if is_wide and (best is None or sample.count(0) < len(sample) // 8):
         raise InputError(

@@ -120,14 +120,22 @@ def interruptibly(question: Callable[[], int], interrupt: Callable[[], None]) ->
     return supervisor.ask(question, interrupt) if supervisor else question()
 
 
-@contextmanager
-def within(seconds: float) -> Iterator[None]:
+class _Until:
+    """Written out, since it is entered for every question, and a generator costs twice as much."""
+
+    def __init__(self, moment: float) -> None:
+        self._moment = moment
+
+    def __enter__(self) -> None:
+        self._token = _ends_at.set(min(self._moment, _ends_at.get()))
+
+    def __exit__(self, *_: object) -> None:
+        _ends_at.reset(self._token)
+
+
+def within(seconds: float) -> AbstractContextManager[None]:
     """Questions inside are undecided once this time is up, or that of an enclosing block."""
-    token = _ends_at.set(min(now() + seconds, _ends_at.get()))
-    try:
-        yield
-    finally:
-        _ends_at.reset(token)
+    return _Until(now() + seconds)
 
 
 def budget(seconds: float | None = None) -> AbstractContextManager[None]:

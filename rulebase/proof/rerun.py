@@ -26,10 +26,7 @@ class Rerun:
         self._rulebook = rulebook
         self.evaluator = Evaluator(rulebook)
         self._spans = {name: fact.span for name, fact in rulebook.facts.items()}
-        self._exclusions_of: dict[str, list[tuple[str, ...]]] = {name: [] for name in self._spans}
-        for group in rulebook.exclusions:
-            for name in group:
-                self._exclusions_of[name].append(group)
+        self._rivals = rulebook.rivals
 
     def is_world(self, scope: Scope, changed: Codes) -> bool:
         facts = self._rulebook.facts
@@ -44,10 +41,8 @@ class Rerun:
             least, most = self._spans[name]
             if not least <= code <= most:
                 return False
-            if code:
-                for group in self._exclusions_of[name]:
-                    if sum(map(bool, map(scope.__getitem__, group))) > 1:
-                        return False
+            if code and any(map(scope.__getitem__, self._rivals[name])):
+                return False
         return not (self._rulebook.impossible and self.evaluator.impossible_cases(scope))
 
     def matters(self, check: Check, world: Codes, hidden: tuple[str, ...]) -> bool:

@@ -86,9 +86,10 @@ def _answer(kind: Kind, about: About, ask: Ask | Finding | None, shares: int) ->
     checkpoint()
     if not callable(ask):
         return Answer(about, ask)
-    with within(time_left() / shares):
+    seconds = time_left() / shares
+    with within(seconds):
         try:
-            if is_out_of_time():
+            if seconds <= 0:
                 raise UndecidedError
             finding = ask()
         except _NoQuestionError:

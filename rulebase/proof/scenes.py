@@ -15,6 +15,7 @@ from rulebase.proof.formulas import FALSE, TRUE, Formula, Formulas, Integer
 from rulebase.rulebook import Check, Rulebook
 
 __all__ = ["Conditions", "Scene", "Slot", "Standing", "Truth"]
+_MILDEST = Outcome.ALLOW.rank
 
 
 class Standing(NamedTuple):
@@ -105,7 +106,7 @@ class Scene:
 
     def stands(self, check_id: str) -> Formula:
         """The check calls for some outcome, and is not set aside."""
-        return self.standings[check_id].reaches[Outcome.ALLOW.rank]
+        return self.standings[check_id].reaches[_MILDEST]
 
     @cached_property
     def default_applies(self) -> Formula:

@@ -7,7 +7,6 @@ theorem: that there is no counterexample is for Z3 to say.
 import math
 import operator
 from bisect import bisect_right
-from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import cache, partial, reduce
 from typing import NamedTuple
@@ -67,7 +66,7 @@ class TruthTable:
         self,
         columns: Mapping[str, _Column],
         tied: frozenset[str],
-        rivals: Mapping[str, set[str]],
+        rivals: Mapping[str, frozenset[str]],
         worlds: Rows,
         true: Rows,
     ) -> None:
@@ -124,10 +123,7 @@ class TruthTables:
         self._order = {name: position for position, name in enumerate(rulebook.facts)}
         impossible = [questions.world.holds(case.when) for case in rulebook.impossible]
         self._constraints = f.conjuncts(map(f.no, impossible))
-        self._rivals: dict[str, set[str]] = defaultdict(set)
-        for group in rulebook.exclusions:
-            for name in group:
-                self._rivals[name] |= set(group) - {name}
+        self._rivals = rulebook.rivals
         self._made: dict[Formula, TruthTable | None] = {}
 
     def start_from(self, base: Codes) -> None:
@@ -209,11 +205,11 @@ class TruthTables:
 
 
 def _rows_allowed_by(
-    columns: Mapping[str, _Column], rivals: Mapping[str, set[str]], name: str, code: int
+    columns: Mapping[str, _Column], rivals: Mapping[str, frozenset[str]], name: str, code: int
 ) -> Rows:
     if name in columns:
         return columns[name].rows_with(code)
-    ruled_out = rivals[name] & columns.keys() if code else set()
+    ruled_out = columns.keys() & rivals[name] if code else set()
     return _common(columns[rival].rows_with(False) for rival in ruled_out)
 
 

@@ -100,7 +100,6 @@ class Story:
     def _scope(self) -> Scope:
         return self.evaluator.scope(self._codes)
 
-    @cached_property
     def _subjects(self) -> list[str]:
         """The facts, and the terms and calculations that stand in for several, to speak of."""
         rulebook = self.words.rulebook
@@ -137,7 +136,7 @@ class Story:
         def place(name: str) -> tuple[bool, bool]:
             return name not in calculations, self.case.get(name) is False
 
-        subjects = self._subjects
+        subjects = self._subjects()
         ordered = [*self.leading, *sorted(subjects[len(self.leading) :], key=place)]
         return [self._clause(name) for name in ordered]
 
@@ -160,7 +159,7 @@ class Story:
     def table(self) -> list[Row]:
         """Each calculation, then its inputs and every other fact that matters."""
         rulebook = self.words.rulebook
-        calculations = [name for name in self._subjects if name in rulebook.calculations]
+        calculations = [name for name in self._subjects() if name in rulebook.calculations]
         inputs = [fact for name in calculations for fact in facts_under(name, self.evaluator)]
         rows = [self._calculation_row(name) for name in calculations]
         names = dict.fromkeys([*self.leading, *self.instead, *self.central, *inputs, *self.matter])
