@@ -167,7 +167,8 @@ def run_proof(run: Run, proof_id: int) -> None:
         if Proof.objects.filter(pk=proof.pk).update(
             summary=proof.summary, cases=proof.cases, hash=proof.hash
         ):
-            FindingGroup.objects.bulk_create(groups, batch_size=50)
+            # Several rows go to PostgreSQL as arrays, and escaping JSON for those is slow.
+            FindingGroup.objects.bulk_create(groups, batch_size=1)
 
 
 def _controlling_checks(rules: Rules) -> list[str]:
@@ -210,15 +211,16 @@ def _promise(rules: Rules, key: str) -> Guarantee | None:
 def _live_findings(live: Revision, new_names: Mapping[str, str]) -> Iterator[tuple[str, Finding]]:
     if review := live.reviews.exclude(proof__hash="").order_by("pk").last():
         groups = review.proof.groups.values_list("kind", "status", "findings")
-        for kind, status, findings in groups.iterator(20):
+        for kind_name, status_name, findings in groups.iterator(20):
+            kind, status = Kind(kind_name), Status(status_name)
             for each in read_json(findings):
                 about = tuple(each["about"])
-                if kind == Kind.BOUNDARY_GAP:
+                if kind is Kind.BOUNDARY_GAP:
                     about = tuple(new_names.get(name, name) for name in about)
                 finding = Finding(
-                    Kind(kind),
+                    kind,
                     about,
-                    Status(status),
+                    status,
                     safe_region=each.get("safe_region"),
                     unreachable=each.get("unreachable", False),
                 )
