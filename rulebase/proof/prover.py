@@ -9,7 +9,7 @@ from rulebase.findings import About, Finding, Kind, Proof, Status
 from rulebase.kleene import Scope
 from rulebase.outcomes import OUTCOMES, Outcome
 from rulebase.proof.answers import Answers
-from rulebase.proof.budget import budget, is_out_of_time
+from rulebase.proof.budget import budget
 from rulebase.proof.confirmed import Confirmed
 from rulebase.proof.confirmed import Shows as Shows
 from rulebase.proof.conversations.promises import Promises
@@ -18,7 +18,7 @@ from rulebase.proof.formulas import Formula
 from rulebase.proof.mattering import Mattering
 from rulebase.proof.questions import Question, Questions
 from rulebase.proof.rerun import Rerun, confirm
-from rulebase.proof.rounds import Answer, Ask, better_answers, first_answers, provided
+from rulebase.proof.rounds import Ask, in_rounds, provided
 from rulebase.proof.rounds import Asked as Asked
 from rulebase.proof.search import Search, Witness
 from rulebase.proof.solver import UndecidedError
@@ -88,15 +88,14 @@ def prove(
             done = kinds.index(kind)
             progress(done, len(kinds))
             for about, ask in getattr(prover, kind.value)():
-                if (
-                    rulebook.remembered
-                ):  # Each search may use all its time, and a caller stops here.
+                if rulebook.remembered:
+                    # Each search may use all its time, and a caller stops here.
                     progress(done, len(kinds))
                     if prefer_reachable and callable(ask):
                         ask = partial(prover.in_a_reachable_turn, ask)
                 yield about, ask
 
-        by_kind = _answers(kinds, asked, prover.forget_searches)
+        by_kind = in_rounds(kinds, asked, prover.forget_searches)
     for kind, of_kind in by_kind.items():
         for answer in of_kind:
             if answer.finding is not None:
@@ -107,30 +106,6 @@ def prove(
             elif kind in only:
                 proof.held.setdefault(kind, []).append(answer.about)
     return proof
-
-
-def _answers(
-    kinds: list[Kind], asked: Callable[[Kind], Asked], forget_searches: Callable[[], None]
-) -> dict[Kind, list[Answer]]:
-    answers: dict[Kind, list[Answer]] = {}
-    for kind in kinds:
-        answers[kind] = first_answers(kind, asked(kind))
-        if kind is Kind.INCONSISTENT:
-            finding = answers[kind][0].finding
-            if finding is not None and finding.status is Status.FAILS:
-                return answers
-    # The other answers rest on the base world, so consistency is not asked again.
-    others = [kind for kind in kinds if kind is not Kind.INCONSISTENT]
-    while not is_out_of_time():
-        cut_short = {kind: sum(each.was_cut_short for each in answers[kind]) for kind in others}
-        waiting = sum(cut_short.values())
-        if not waiting:
-            break
-        forget_searches()
-        for kind in filter(cut_short.get, others):
-            answers[kind] = better_answers(kind, asked(kind), answers[kind], waiting)
-            waiting -= cut_short[kind]
-    return answers
 
 
 class _Prover:
