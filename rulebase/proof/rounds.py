@@ -38,7 +38,7 @@ def in_rounds(
 ) -> dict[Kind, list[Answer]]:
     answers: dict[Kind, list[Answer]] = {}
     for kind in kinds:
-        answers[kind] = _first_answers(kind, asked(kind))
+        answers[kind] = first_answers(kind, asked(kind))
         if kind is Kind.INCONSISTENT:
             finding = answers[kind][0].finding
             if finding is not None and finding.status is Status.FAILS:
@@ -52,12 +52,12 @@ def in_rounds(
             break
         forget_searches()
         for kind in filter(cut_short.get, others):
-            answers[kind] = _better_answers(kind, asked(kind), answers[kind], waiting)
+            answers[kind] = better_answers(kind, asked(kind), answers[kind], waiting)
             waiting -= cut_short[kind]
     return answers
 
 
-def _first_answers(kind: Kind, asked: Asked) -> list[Answer]:
+def first_answers(kind: Kind, asked: Asked) -> list[Answer]:
     """Half of the time that is left is kept for the other theorems."""
     # Consistency is one question, and all the others build on its answer.
     shares = 1 if kind is Kind.INCONSISTENT else _MOST_SHARES
@@ -66,7 +66,7 @@ def _first_answers(kind: Kind, asked: Asked) -> list[Answer]:
     return [answer for answer in answers if answer is not None]
 
 
-def _better_answers(kind: Kind, asked: Asked, earlier: list[Answer], waiting: int) -> list[Answer]:
+def better_answers(kind: Kind, asked: Asked, earlier: list[Answer], waiting: int) -> list[Answer]:
     """Asks again what was cut short. `waiting` counts such questions, with later theorems'."""
     answers = {answer.about: answer for answer in earlier}
     again = {answer.about for answer in earlier if answer.was_cut_short}

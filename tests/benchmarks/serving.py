@@ -14,6 +14,8 @@ from tests.benchmarks.gateway import key_for
 from tests.benchmarks.measure import best_of, report
 from tests.benchmarks.stored import clinic_on_postgresql
 
+WITH_MODELS = starters()["medication-advice"]
+
 
 def time_model_facts(clinic, url):
     key = key_for(clinic)
@@ -33,8 +35,9 @@ def time_model_facts(clinic, url):
     services.wait_for(lambda: not call(next(hours))["suspect"], "the model", 900)
     timed = [best_of(1, lambda: call(next(hours))) for _ in range(10)]
     assert not any(answer["suspect"] for _, answer in timed)
+    count = sum(fact.needs_model for fact in WITH_MODELS.facts.values())
     report(
-        "Gateway with 6 model facts on short texts: median",
+        f"Gateway with {count} model facts on short texts: median",
         f"{median(seconds for seconds, _ in timed):.1f} s",
     )
 
@@ -93,7 +96,7 @@ def main():
     with clinic_on_postgresql() as (clinic, folder), services.redis() as redis:
         gateway.go_live_watched(clinic)
         by_model = clinic.another()
-        by_model.go_live(starters()["emergency-red-flags"])
+        by_model.go_live(WITH_MODELS)
         with services.guardapp(
             "serve", folder, DATABASE_URL=os.environ["DATABASE_URL"], REDIS_URL=redis
         ) as installation:

@@ -3,9 +3,7 @@
 from collections.abc import Sequence
 from decimal import Decimal
 
-from guardapp.pages.drafts.builder import (
-    Node,
-)
+from guardapp.pages.drafts.builder import Node
 from guardapp.pages.drafts.so_far import turns_of
 from rulebase import exact
 from rulebase.conditions import (
