@@ -268,6 +268,7 @@ def test_a_backup_from_an_earlier_version_is_upgraded(original, empty, tmp_path)
     changed = {table for table in rows if rows[table] != original_rows[table]}
     # That version had no pointers, reports or notices, and kept less about each step of a draft.
     new_tables = {
+        "authoring.FactNames",
         "examples.Pointer",
         "incidents.Incident",
         "incidents.Report",

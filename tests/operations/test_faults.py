@@ -197,7 +197,7 @@ def readings():
     return dict(Reading.objects.values_list("text_key", "data"))
 
 
-def test_a_worker_killed_in_an_import_then_a_proof_then_a_replay_changes_no_result(ward, clinic):
+def test_a_worker_killed_in_an_import_then_a_proof_and_a_replay_changes_no_result(ward, clinic):
     def replace_the_worker():
         ward.kill_the_held_worker()
         end_leases()
@@ -214,7 +214,9 @@ def test_a_worker_killed_in_an_import_then_a_proof_then_a_replay_changes_no_resu
     ward.gate("Proving")
     ward.gate("Replaying")
     review = clinic.submit(SOUND, finish=False)
-    replace_the_worker()
+    # A worker proves in a thread of its own, so this one dies in both jobs.
+    gates = [ward.folder / "gates" / step for step in ("Proving", "Replaying")]
+    wait_for(lambda: not any(gate.exists() for gate in gates), "both jobs to reach their gates")
     replace_the_worker()
     assert results(review) == ward.undisturbed
     assert [

@@ -79,7 +79,7 @@ class Survey:
             headings, zip(*(row.cells.values() for row in rows), strict=True), strict=True
         ):
             # Most columns hold only single words or whole numbers, which show no convention.
-            if "".join(cells).isalnum():
+            if all(map(str.isalnum, filter(None, cells))):
                 self.filled[heading] += len(cells) - cells.count("")
                 continue
             self.filled[heading] += sum(map(bool, map(str.strip, cells)))
