@@ -4,12 +4,15 @@ WEB_CONCURRENCY sets the number of processes.
 """
 
 import os
+import socket
 import sys
-from typing import Any
 
 from django.core.exceptions import ImproperlyConfigured
+from gunicorn.workers.gthread import ThreadWorker
 
+from guardapp.accepting import let_another_process_accept
 from guardapp.logs import log_what_python_would_print
+from guardapp.web_threads import WebThreads
 
 try:
     from guardapp.settings import LOGGING
@@ -17,7 +20,7 @@ except ImproperlyConfigured as refusal:
     sys.exit(str(refusal))
 
 wsgi_app = "guardapp.wsgi:application"
-worker_class = "gthread"
+worker_class = "guardapp.gunicorn.Worker"
 workers = int(os.environ.get("WEB_CONCURRENCY") or 2)
 timeout = 120
 # Longer than a proxy keeps a connection, or it could send a request down one that is being closed.
@@ -34,11 +37,17 @@ logconfig_dict = LOGGING | {
 }
 
 
-def post_worker_init(worker: Any) -> None:
-    from guardapp.web_threads import WebThreads
+class Worker(ThreadWorker):  # type: ignore[misc]
+    def get_thread_pool(self) -> WebThreads:
+        return WebThreads()
+
+    def accept(self, listener: socket.socket) -> None:
+        super().accept(listener)
+        let_another_process_accept()
+
+
+def post_worker_init(_: object) -> None:
     from guardapp.wsgi import load_views
 
     log_what_python_would_print()
     load_views()
-    # In place of its own pool, which has not yet started a thread.
-    worker.tpool = WebThreads()

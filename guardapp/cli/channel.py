@@ -1,5 +1,8 @@
 """A connection under waitress."""
 
+from typing import Any
+
+from guardapp.accepting import let_another_process_accept
 from guardapp.cli.request_bodies import RoomMindingChannel
 
 
@@ -11,3 +14,9 @@ class Channel(RoomMindingChannel):
         """
         with self.outbuf_lock:
             super().handle_write()
+
+
+class ChannelOfSharedSocket(Channel):
+    def __init__(self, *arguments: Any, **named: Any) -> None:
+        super().__init__(*arguments, **named)
+        let_another_process_accept()

@@ -126,7 +126,7 @@ def serve(arguments: Namespace, with_demo: bool = False) -> None:
         *_sign_in_lines(sign_ins),
         *_setup_lines(),
     ]
-    server = _web_server(listening)
+    server = _web_server(listening, is_shared=web_processes > 1)
     threading.Thread(target=schedule_forever, daemon=True).start()
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
@@ -135,10 +135,10 @@ def serve(arguments: Namespace, with_demo: bool = False) -> None:
         server.run()
 
 
-def _web_server(listening: socket.socket) -> Any:
+def _web_server(listening: socket.socket, is_shared: bool) -> Any:
     from django.conf import settings
 
-    from guardapp.cli.channel import Channel
+    from guardapp.cli.channel import Channel, ChannelOfSharedSocket
     from guardapp.middleware import FORM_BYTES
     from guardapp.web_threads import WebThreads
     from guardapp.wsgi import application, load_views
@@ -155,13 +155,13 @@ def _web_server(listening: socket.socket) -> Any:
         clear_untrusted_proxy_headers=not settings.PRODUCTION,
     )
     server.task_dispatcher = WebThreads()
-    server.channel_class = Channel
+    server.channel_class = ChannelOfSharedSocket if is_shared else Channel
     return server
 
 
 def web(arguments: Namespace) -> None:
     _start(arguments)
-    _web_server(socket.socket(fileno=arguments.socket)).run()
+    _web_server(socket.socket(fileno=arguments.socket), is_shared=True).run()
 
 
 def worker(arguments: Namespace) -> None:
