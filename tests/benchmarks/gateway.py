@@ -11,6 +11,8 @@ import sys
 from contextlib import contextmanager
 from statistics import median, quantiles
 
+import psutil
+
 from tests import services
 from tests.app.gateway_rules import REMEMBERING
 from tests.benchmarks import synthetic
@@ -46,7 +48,9 @@ def time_load(what, clinic, url, bodies):
     key = key_for(clinic)
     earlier = clinic.rulebook.decisions.count()
     offer(url, key, bodies[:WARM_UP], RATE / 2)
+    psutil.cpu_times_percent()  # The next call gives the shares since this one.
     waits = offer(url, key, bodies[WARM_UP:], RATE)
+    shares = psutil.cpu_times_percent()
     assert clinic.rulebook.decisions.count() == earlier + len(bodies)
     p99 = quantiles(waits, n=100)[98] * 1000
     report(
@@ -55,6 +59,8 @@ def time_load(what, clinic, url, bodies):
         f"p99 {P99_MILLISECONDS} ms",
         p99 <= P99_MILLISECONDS,
     )
+    stolen = getattr(shares, "steal", 0)  # Only Linux says.
+    report("  processor time: idle, taken by the host", f"{shares.idle:.0f}%, {stolen:.1f}%")
 
 
 def go_live_watched(clinic):
