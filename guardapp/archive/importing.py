@@ -6,7 +6,6 @@ from dataclasses import replace
 from itertools import islice
 
 from django.conf import settings
-from django.db import connection
 
 from guardapp.archive.bad_rows import FileStyle
 from guardapp.archive.bad_rows import rejected_table as rejected_table
@@ -26,6 +25,7 @@ from guardapp.archive.turn_warnings import Counts, question_about_ids
 from guardapp.archive.withdrawal import cases_changed, withdraw
 from guardapp.archive.work import ERASE, request_index, request_live_reading
 from guardapp.audit.actions import record
+from guardapp.commits import commit_without_waiting
 from guardapp.garbage import collecting_seldom
 from guardapp.jobs.actions import enqueue
 from guardapp.jobs.running import Run
@@ -164,7 +164,8 @@ def _import(run: Run, source: Import) -> None:
             _require_room(batch, source.rows_read, survey.rows)
             with run.writing():
                 if source.rows_read + len(batch) < survey.rows:
-                    _commit_without_waiting()
+                    # A crash may lose the latest batches, whole. The last one waits for them all.
+                    commit_without_waiting()
                 _store(source, batch, style, linker, read_on)
     with run.writing(finished=True):
         _finish(source)
@@ -184,13 +185,6 @@ def _require_room(batch: Sequence[ReadRow], done: int, total: int) -> None:
         rest = size * (total - done) // len(batch)
         what = f"the rest of this import, which stopped after {done:,} of {total:,} rows"
         raise room.refusal(what, rest + size)
-
-
-def _commit_without_waiting() -> None:
-    """A crash may then lose the latest batches, whole. The last batch waits for them all."""
-    if connection.vendor == "postgresql":
-        with connection.cursor() as cursor:
-            cursor.execute("SET LOCAL synchronous_commit = off")
 
 
 def _take_after_mended(source: Import) -> None:

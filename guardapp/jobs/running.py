@@ -12,6 +12,7 @@ from django.db import connection, transaction
 from django.db.models import F
 from django.utils import timezone
 
+from guardapp.commits import commit_without_waiting
 from guardapp.jobs.broker import send
 from guardapp.jobs.celery import RUN_JOB
 from guardapp.jobs.handlers import handler_named
@@ -61,11 +62,19 @@ class Run:
                 step_started_from=done,
             )
         elif time.monotonic() - self._reported_at > _SECONDS_BETWEEN_REPORTS:
-            self.update(done=done, total=total)
+            self._report(done, total)
         else:
             return
         self._step = step
         self._reported_at = time.monotonic()
+
+    def _report(self, done: int, total: int) -> None:
+        """A count is not worth waiting for the disk, but a caller's transaction may be."""
+        is_alone = not connection.in_atomic_block
+        with transaction.atomic():
+            if is_alone:
+                commit_without_waiting()
+            self.update(done=done, total=total)
 
     @contextmanager
     def writing(self, finished: bool = False) -> Iterator[None]:

@@ -1,7 +1,7 @@
 """Conditions over columns, in three values."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import reduce
+from functools import cached_property, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -50,7 +50,11 @@ class ColumnConditions:
         self.none: Plane = np.zeros(words(size), "<u8")
         self.every: Plane = ~self.none
         self._atoms: dict[Condition, Truth] = {}
-        self._calculations = ColumnCalculations(rulebook, size, self.with_assumption, self.truth)
+
+    @cached_property
+    def _calculations(self) -> ColumnCalculations:
+        """Made only if needed: it refers back, so the planes then wait for the collector."""
+        return ColumnCalculations(self._rulebook, self._size, self.with_assumption, self.truth)
 
     def truth(self, condition: Condition) -> Truth:
         match condition:
