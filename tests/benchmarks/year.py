@@ -34,6 +34,8 @@ SMALLEST_TABLE_JUDGED = 20_000  # bytes, at the larger size
 # One for each rollback, the rarest habit, would add nine.
 SPARE_QUERIES = 2
 LONGEST_PAGE_SECONDS = 1
+# It begins at 4,096 cases, so the smaller year has none to compare.
+TEXT_INDEX = ("archive_terms_", "archive_sieverow")
 FILES = "files in the data folder"
 METRICS_TOKEN = "a token that is long enough to be accepted"
 # The bytes of rows and index entries, since whole pages would hide a small table's growth.
@@ -109,10 +111,12 @@ def print_storage(small, large):
     """Returns the tables that outgrew the cases."""
     print(f"\n{'Bytes by table':<36} {'1x':>12} {'10x':>12} {'ratio':>7}  at most {MOST_GROWTH}")
     rows = {"the database file": (small.database_bytes, large.database_bytes)}
+    of_the_index = 0
     for table, after in Counter(large.bytes_by_table).most_common():
-        before = small.bytes_by_table[table]
-        if after >= SMALLEST_TABLE_JUDGED:
-            rows[table] = before, after
+        if table.startswith(TEXT_INDEX):
+            of_the_index += after
+        elif after >= SMALLEST_TABLE_JUDGED:
+            rows[table] = small.bytes_by_table[table], after
     missed = []
     for table, (before, after) in rows.items():
         ratio = after / max(before, 1)
@@ -120,6 +124,7 @@ def print_storage(small, large):
         print(f"{table:<36} {before:>12,} {after:>12,} {ratio:>7.1f}  {verdict(is_met)}")
         if not is_met:
             missed.append(table)
+    print(f"{'the text index':<36} {'':>12} {of_the_index:>12,}")
     return missed
 
 
