@@ -214,14 +214,18 @@ def test_a_worker_killed_in_an_import_then_a_proof_and_a_replay_changes_no_resul
     ward.gate("Proving")
     ward.gate("Replaying")
     review = clinic.submit(SOUND, finish=False)
-    # A worker proves in a thread of its own, so this one dies in both jobs.
-    gates = [ward.folder / "gates" / step for step in ("Proving", "Replaying")]
-    wait_for(lambda: not any(gate.exists() for gate in gates), "both jobs to reach their gates")
-    replace_the_worker()
+    # A worker proves in a thread of its own, so one death may fall in both jobs.
+    ward.kill_the_held_worker()
+    if any((ward.folder / "gates" / step).exists() for step in ("Proving", "Replaying")):
+        end_leases()
+        ward.staff(1)
+        ward.kill_the_held_worker()
+    end_leases()
+    ward.staff(1)
     assert results(review) == ward.undisturbed
-    assert [
-        job_of(clinic, handler).attempt for handler in ("import_cases", "run_proof", "run_replay")
-    ] == [2, 2, 2]
+    assert job_of(clinic, "import_cases").attempt == 2
+    assert job_of(clinic, "run_proof").attempt in (2, 3)
+    assert job_of(clinic, "run_replay").attempt in (2, 3)
 
 
 def test_the_lease_of_a_worker_killed_in_a_reading_runs_out_and_nothing_read_is_lost(ward, clinic):
